@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 from bench.workload import interleaved, shell_commands, write_mixed_rules
-from oncue.hosts.hooks.registration import stop_servers
+from oncue.hosts.hooks.stopping import stop_servers
 from oncue.store.places import find_places
 from oncue.store.state_folders import state_folder
 from tests.support.sandbox import HOSTS_BIN, Sandbox

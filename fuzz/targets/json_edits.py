@@ -3,7 +3,7 @@
 import json
 import re
 
-from oncue.hosts.json_edits import append, remove, without_comments
+from oncue.hosts.installing.json_edits import append, remove, without_comments
 
 
 def seeds():

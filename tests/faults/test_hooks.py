@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from oncue.hosts.hooks.registration import hook_entries, install_client
+from oncue.hosts.installing.hook_client import install_client
+from oncue.hosts.installing.registration import hook_entries
 from oncue.store.places import find_places
 from tests.faults.capped import PUSH, cap, fill_disk
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from oncue.hosts.json_edits import without_comments
+from oncue.hosts.installing.json_edits import without_comments
 from oncue.store.places import find_places
 from tests.support.hosts.fixtures import break_engine, on
 

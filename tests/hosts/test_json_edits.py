@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oncue.hosts.json_edits import append, remove, without_comments
+from oncue.hosts.installing.json_edits import append, remove, without_comments
 
 WORDS = st.text('a/*"\\,}] \né', max_size=6)
 VALUES = st.recursive(

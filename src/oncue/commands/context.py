@@ -4,7 +4,7 @@ import click
 
 from oncue.commands import context_reports as reports
 from oncue.commands.invocation import Invocation, json_option
-from oncue.hosts.exclusions import switch_files
+from oncue.hosts.installing.exclusions import switch_files
 from oncue.instructions.discovery import pi_context_files
 from oncue.instructions.items import ContextFile, Item
 from oncue.problems import Refusal

@@ -1,8 +1,9 @@
 import click
 
 from oncue.commands.invocation import Invocation, json_option
-from oncue.hosts.findings import Finding
-from oncue.hosts.known import HOSTS, examine, installer
+from oncue.hosts.doctor.examination import examine
+from oncue.hosts.doctor.findings import Finding
+from oncue.hosts.installing.installers import HOSTS, installer
 from oncue.session.news import located
 
 

@@ -15,7 +15,7 @@ from oncue.authoring.packs.catalogue import Pack, packs_for
 from oncue.authoring.saving import holds
 from oncue.commands import adopt, convert, install
 from oncue.commands.invocation import Invocation, json_option
-from oncue.hosts.known import HOSTS, installer
+from oncue.hosts.installing.installers import HOSTS, installer
 from oncue.instructions.discovery import pi_context_files
 from oncue.instructions.items import ContextFile, Item
 from oncue.instructions.texts import read_text

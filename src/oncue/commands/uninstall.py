@@ -1,7 +1,7 @@
 import click
 
 from oncue.commands.invocation import Invocation
-from oncue.hosts.known import HOSTS, for_each, installer
+from oncue.hosts.installing.installers import HOSTS, for_each, installer
 
 
 @click.command()

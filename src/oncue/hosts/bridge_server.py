@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from oncue.engine.events import LARGEST_EVENT, TOO_LARGE
-from oncue.hosts import bridge_files
+from oncue.hosts.installing import bridge_files
 from oncue.hosts.link import Link
 from oncue.problems import Refusal
 from oncue.store.files import JsonObject

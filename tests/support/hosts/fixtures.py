@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 from oncue.hosts.capabilities import has
-from oncue.hosts.hooks.registration import stop_servers
+from oncue.hosts.hooks.stopping import stop_servers
 from oncue.store.places import find_places
 from tests.support.hosts.claude import Claude
 from tests.support.hosts.codex import Codex

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from oncue.hosts import hook_file, json_edits
-from oncue.hosts.portable.folders import client_folder
+from oncue.hosts.installing import hook_file, json_edits
+from oncue.hosts.installing.hook_client import client_folder
 from oncue.instructions.discovery import nested_files
 from oncue.matching.paths import upwards
 from oncue.problems import Refusal

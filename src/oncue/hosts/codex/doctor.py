@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from oncue.hosts import checks, hook_checks
 from oncue.hosts.codex.app_server import list_hooks
-from oncue.hosts.findings import Finding
-from oncue.hosts.hooks.registration import is_ours
+from oncue.hosts.doctor import hook_steps, steps
+from oncue.hosts.doctor.findings import Finding
+from oncue.hosts.installing.registration import is_ours
 from oncue.problems import Refusal
 from oncue.store.places import Places
 
@@ -14,8 +14,8 @@ _APPROVE = "Start `codex` and approve them when it asks, or in /hooks. Until the
 
 
 def examine(places: Places, cwd: str) -> Iterator[Finding]:
-    yield from hook_checks.hooks_work("codex", places, "PreToolUse", "Bash")
-    yield from checks.host_runs("codex", "@openai/codex", OLDEST)
+    yield from hook_steps.hooks_work("codex", places, "PreToolUse", "Bash")
+    yield from steps.host_runs("codex", "@openai/codex", OLDEST)
     try:
         ours = [hook for hook in list_hooks("codex", cwd) if is_ours(hook)]
     except Refusal as refusal:

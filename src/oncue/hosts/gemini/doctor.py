@@ -3,20 +3,20 @@
 import os
 from collections.abc import Iterator
 
-from oncue.hosts import checks, hook_checks
-from oncue.hosts.findings import Finding
+from oncue.hosts.doctor import hook_steps, steps
+from oncue.hosts.doctor.findings import Finding
 from oncue.store.places import Places
 
 OLDEST = (0, 72)
 
 
 def examine(places: Places, cwd: str) -> Iterator[Finding]:
-    yield from hook_checks.hooks_work("gemini", places, "BeforeTool", "run_shell_command")
-    yield from checks.host_runs("gemini", "@google/gemini-cli", OLDEST)
-    found = hook_checks.settings_in([places.hook_files["gemini"], os.path.join(cwd, ".gemini", "settings.json")])
+    yield from hook_steps.hooks_work("gemini", places, "BeforeTool", "run_shell_command")
+    yield from steps.host_runs("gemini", "@google/gemini-cli", OLDEST)
+    found = hook_steps.settings_in([places.hook_files["gemini"], os.path.join(cwd, ".gemini", "settings.json")])
     off = [path for path, settings in found if _turns_off(settings.get("hooksConfig"))]
     yield Finding.of(not off, "hooks are turned on", f"Mend `hooksConfig` in {' and '.join(off)}.")
-    yield hook_checks.variables_are_the_users("gemini", places, cwd)
+    yield hook_steps.variables_are_the_users("gemini", places, cwd)
 
 
 def _turns_off(config: object) -> bool:

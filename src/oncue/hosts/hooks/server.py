@@ -12,8 +12,8 @@ from typing import NoReturn
 import oncue
 from oncue.hosts.hooks import protocol
 from oncue.hosts.hooks.client import DEADLINE_SECONDS, deadline
-from oncue.hosts.hooks.registration import STOP, install_client
-from oncue.hosts.portable.folders import client_folder
+from oncue.hosts.hooks.stopping import STOP
+from oncue.hosts.installing.hook_client import client_folder, install_client
 from oncue.hosts.portable.runtime import Runtime
 from oncue.problems import Refusal
 from oncue.store.places import Places

@@ -5,30 +5,30 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from oncue.hosts import checks
-from oncue.hosts.findings import Finding
+from oncue.hosts.doctor import steps
+from oncue.hosts.doctor.findings import Finding
 from oncue.store.places import Places
 
 OLDEST = (1, 19)
 
 
 def examine(places: Places, cwd: str) -> Iterator[Finding]:
-    fix = checks.reinstall("opencode")
-    yield from checks.bridge_works("opencode", places.opencode_bridge)
-    yield from checks.host_runs("opencode", "opencode-ai", OLDEST)
+    fix = steps.reinstall("opencode")
+    yield from steps.bridge_works("opencode", places.opencode_bridge)
+    yield from steps.host_runs("opencode", "opencode-ai", OLDEST)
     settings, said = _probe(places)
     # The settings may hold keys, so they are never shown.
     is_found = "/plugins/oncue.js" in settings and bool(said)
     yield Finding.of(is_found, "OpenCode finds the plugin", f"{fix} Check that `opencode debug config` then lists it.")
     check = "the plugin stops a command that a test rule forbids"
-    yield Finding.of(checks.PROBE_BLOCKED in said, check, f"{fix} It said: {said[-600:]}")
+    yield Finding.of(steps.PROBE_BLOCKED in said, check, f"{fix} It said: {said[-600:]}")
 
 
 def _probe(places: Places) -> tuple[str, str]:
-    with checks.probe_project() as project:
+    with steps.probe_project() as project:
         answer = Path(project, "answer.json")
-        options = {"plugin": places.opencode_plugin, "command": checks.PROBE, "answer": str(answer)}
+        options = {"plugin": places.opencode_plugin, "command": steps.PROBE, "answer": str(answer)}
         added = json.dumps({"plugin": [[Path(__file__).with_name("probe.js").as_uri(), options]]})
         environment = {**os.environ, "OPENCODE_CONFIG_CONTENT": added}
-        settings = checks.output(["opencode", "debug", "config"], cwd=project, env=environment)
+        settings = steps.output(["opencode", "debug", "config"], cwd=project, env=environment)
         return settings, answer.read_text("utf-8") if answer.exists() else ""

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 
-from oncue.hosts import bridge_files, skill
+from oncue.hosts.installing import bridge_files, skill
 from oncue.session.ports import Person
 from oncue.store.files import write_atomically
 from oncue.store.places import Places

@@ -5,8 +5,8 @@ import os
 import subprocess
 from collections.abc import Iterator
 
-from oncue.hosts import checks
-from oncue.hosts.findings import Finding
+from oncue.hosts.doctor import steps
+from oncue.hosts.doctor.findings import Finding
 from oncue.hosts.pi import originals
 from oncue.problems import Refusal
 from oncue.store.places import Places
@@ -15,8 +15,8 @@ OLDEST = (1, 6)
 
 
 def examine(places: Places, cwd: str) -> Iterator[Finding]:
-    yield from checks.bridge_works("pi", places.pi_bridge)
-    yield from checks.host_runs("pi", "@earendil-works/pi-coding-agent", OLDEST)
+    yield from steps.bridge_works("pi", places.pi_bridge)
+    yield from steps.host_runs("pi", "@earendil-works/pi-coding-agent", OLDEST)
     yield _end_to_end()
     if fixes := list(_rivals(places, cwd)):
         yield Finding(False, "no extension that oncue replaces is loaded", "\n      ".join(fixes))
@@ -24,12 +24,12 @@ def examine(places: Places, cwd: str) -> Iterator[Finding]:
 
 def _end_to_end() -> Finding:
     """Real Pi, with the user's own set-up, on a scratch project. A `!` command needs no model, key or network."""
-    with checks.probe_project() as project:
+    with steps.probe_project() as project:
         command = ["pi", "--offline", "--no-session", "--mode", "rpc"]
-        printed = _converse(command, project, json.dumps({"type": "bash", "command": checks.PROBE}))
-    fix = f"Check with `pi config` that the extension oncue is enabled, then: {checks.reinstall('pi')}"
+        printed = _converse(command, project, json.dumps({"type": "bash", "command": steps.PROBE}))
+    fix = f"Check with `pi config` that the extension oncue is enabled, then: {steps.reinstall('pi')}"
     check = "Pi stops a command that a test rule forbids"
-    return Finding.of(checks.PROBE_BLOCKED in printed, check, f"{fix} Pi said: {printed[-600:]}")
+    return Finding.of(steps.PROBE_BLOCKED in printed, check, f"{fix} Pi said: {printed[-600:]}")
 
 
 def _converse(command: list[str], cwd: str, request: str) -> str:
@@ -39,7 +39,7 @@ def _converse(command: list[str], cwd: str, request: str) -> str:
     pipe = subprocess.PIPE
     with subprocess.Popen(command, cwd=cwd, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, encoding="utf-8") as pi:
         assert pi.stdin and pi.stdout  # noqa: PT018
-        deadline = Timer(checks.SECONDS, pi.kill)
+        deadline = Timer(steps.SECONDS, pi.kill)
         deadline.start()
         print(request, file=pi.stdin, flush=True)
         printed = ""

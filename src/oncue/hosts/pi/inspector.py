@@ -3,7 +3,7 @@
 from collections.abc import Set
 from functools import partial
 
-from oncue.hosts.exclusions import switch_files
+from oncue.hosts.installing.exclusions import switch_files
 from oncue.hosts.pi.remote import Remote
 from oncue.instructions.items import ContextFile
 from oncue.problems import Refusal

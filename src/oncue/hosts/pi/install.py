@@ -3,7 +3,7 @@
 import os
 import shutil
 
-from oncue.hosts import bridge_files
+from oncue.hosts.installing import bridge_files
 from oncue.hosts.pi import originals
 from oncue.session.ports import Person
 from oncue.store.places import Places

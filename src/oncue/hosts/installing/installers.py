@@ -1,12 +1,9 @@
-"""The hosts that oncue can be installed in. Each has a package of its name, with a `doctor` module."""
+"""The hosts that oncue can be installed in."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from importlib import import_module
-from itertools import chain
 from typing import Protocol
 
-from oncue.hosts.findings import Finding
 from oncue.problems import Refusal
 from oncue.session.ports import Person
 from oncue.store.places import Places
@@ -33,19 +30,10 @@ class Installer(Protocol):
 
 def installer(host: str) -> Installer:
     if host in _HOOK_HOSTS:
-        from oncue.hosts.hook_install import HookInstaller
+        from oncue.hosts.installing.hook_installer import HookInstaller
 
         return HookInstaller(host, *_HOOK_HOSTS[host])
     return import_module(f"oncue.hosts.{host}.install")
-
-
-def examine(host: str, places: Places, cwd: str) -> Iterator[Finding]:
-    """Ends at the first failure, so each step may rely on those before it."""
-    switched_on = Finding.of(os.environ.get("ONCUE_OFF") != "1", "ONCUE_OFF is not set", "Unset ONCUE_OFF.")
-    for finding in chain([switched_on], import_module(f"oncue.hosts.{host}.doctor").examine(places, cwd)):
-        yield finding
-        if not finding.ok:
-            return
 
 
 def for_each(hosts: Iterable[str], act: Callable[[Installer], None]) -> None:

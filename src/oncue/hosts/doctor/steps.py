@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from oncue import __version__
-from oncue.hosts import bridge_files
-from oncue.hosts.findings import Finding
+from oncue.hosts.doctor.findings import Finding
+from oncue.hosts.installing import bridge_files
 from oncue.problems import Refusal
 from oncue.store.files import read_json, write_atomically
 from oncue.store.places import RULE_FOLDERS

@@ -11,7 +11,9 @@ from pathlib import Path
 import pytest
 
 import oncue
-from oncue.hosts.hooks.registration import hook_entries, install_client, is_ours, remove_client, stop_servers
+from oncue.hosts.hooks.stopping import stop_servers
+from oncue.hosts.installing.hook_client import install_client, remove_client
+from oncue.hosts.installing.registration import hook_entries, is_ours
 from oncue.store.places import find_places
 from tests.support.processes import wait_until
 

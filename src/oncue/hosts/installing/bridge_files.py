@@ -8,6 +8,7 @@ import os
 import sys
 from contextlib import suppress
 
+from oncue import hosts
 from oncue.store.files import read_bytes, write_atomically, write_json
 
 # Raise it with the one in bridge/engine.ts when an older bridge can no longer work with this server.
@@ -22,7 +23,7 @@ def install(host: str, folder: str) -> None:
 
 def refresh(host: str, folder: str) -> None:
     """The entry point comes last, so that the host never finds it without the rest."""
-    sources = (os.path.join(os.path.dirname(__file__), *parts) for parts in (("bridge",), (host, "bridge")))
+    sources = (os.path.join(os.path.dirname(hosts.__file__), *parts) for parts in (("bridge",), (host, "bridge")))
     files = [entry for source in sources for entry in os.scandir(source) if entry.name.endswith(".ts")]
     for file in sorted(files, key=lambda entry: entry.name == "index.ts"):
         copy, content = os.path.join(folder, file.name), read_bytes(file.path)

@@ -4,10 +4,11 @@ import json
 import os
 from collections.abc import Iterator
 
-from oncue.hosts import checks, hook_file
-from oncue.hosts.findings import Finding
+from oncue.hosts.doctor import steps
+from oncue.hosts.doctor.findings import Finding
 from oncue.hosts.hooks.client import project_variables
-from oncue.hosts.hooks.registration import hook_entries
+from oncue.hosts.installing import hook_file
+from oncue.hosts.installing.registration import hook_entries
 from oncue.problems import Refusal
 from oncue.store.files import JsonObject
 from oncue.store.places import Places
@@ -21,10 +22,10 @@ def hooks_work(host: str, places: Places, event: str, shell_tool: str) -> Iterat
     except Refusal as refusal:
         yield Finding(False, "the file that registers the hooks can be read", str(refusal))
         return
-    yield Finding.of(present == hook_entries(host), f"{path} registers this oncue's hooks", checks.reinstall(host))
+    yield Finding.of(present == hook_entries(host), f"{path} registers this oncue's hooks", steps.reinstall(host))
     printed = _probe(present[event][0]["hooks"][0], event, shell_tool)
-    fix = f"{checks.reinstall(host)} The hook said: {printed[-600:]}"
-    yield Finding.of(checks.PROBE_BLOCKED in printed, "the hook stops a command that a test rule forbids", fix)
+    fix = f"{steps.reinstall(host)} The hook said: {printed[-600:]}"
+    yield Finding.of(steps.PROBE_BLOCKED in printed, "the hook stops a command that a test rule forbids", fix)
 
 
 def variables_are_the_users(host: str, places: Places, cwd: str) -> Finding:
@@ -45,7 +46,7 @@ def settings_in(paths: list[str]) -> Iterator[tuple[str, JsonObject]]:
 
 def _probe(handler: JsonObject, event: str, tool: str) -> str:
     command = [handler["command"], *handler["args"]] if "args" in handler else ["sh", "-c", handler["command"]]
-    with checks.probe_project() as project:
-        call = {"hook_event_name": event, "tool_name": tool, "tool_input": {"command": checks.PROBE}}
+    with steps.probe_project() as project:
+        call = {"hook_event_name": event, "tool_name": tool, "tool_input": {"command": steps.PROBE}}
         session = {"session_id": f"doctor-{os.path.basename(project)}", "cwd": project}
-        return checks.output(command, json.dumps(call | session), project)
+        return steps.output(command, json.dumps(call | session), project)

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from oncue.hosts.hooks.registration import hook_entries, install_client, stop_servers
-from oncue.hosts.portable.folders import client_folder
+from oncue.hosts.hooks.stopping import stop_servers
+from oncue.hosts.installing.hook_client import client_folder, install_client
+from oncue.hosts.installing.registration import hook_entries
 from oncue.store.places import find_places
 from oncue.store.state_folders import state_folder
 

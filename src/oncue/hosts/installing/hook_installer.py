@@ -4,9 +4,8 @@ import os
 import shutil
 from typing import NamedTuple
 
-from oncue.hosts import hook_file, skill
-from oncue.hosts.exclusions import tell_hosts
-from oncue.hosts.hooks import registration
+from oncue.hosts.installing import hook_client, hook_file, registration, skill
+from oncue.hosts.installing.exclusions import tell_hosts
 from oncue.problems import Refusal
 from oncue.session.ports import Person
 from oncue.store.places import Places, find_places
@@ -29,8 +28,8 @@ class HookInstaller(NamedTuple):
         hook_file.parse_as(self.host, text, path)
         text = hook_file.with_entries(text, registration.hook_entries(self.host), path)
         # The client first: a registered hook that is missing blocks every tool.
-        registration.install_client(places)
-        registration.remember(places, path)
+        hook_client.install_client(places)
+        hook_client.remember(places, path)
         hook_file.write(path, text)
         skill.install(self._folder(places))
         tell_hosts(places, lambda text: person.notify(text, "warning"))
@@ -44,8 +43,8 @@ class HookInstaller(NamedTuple):
         skill.uninstall(self._folder(places))
         tell_hosts(places, lambda text: person.notify(text, "warning"))
         usual = find_places({"HOME": places.home}).hook_files.values()
-        if not any(map(_is_registered, {*places.hook_files.values(), *usual, *registration.remembered(places)})):
-            registration.remove_client(places)
+        if not any(map(_is_registered, {*places.hook_files.values(), *usual, *hook_client.remembered(places)})):
+            hook_client.remove_client(places)
         person.show(f"{self.title}: removed. Restart it. Your rules, approvals and settings are kept.")
 
     def _folder(self, places: Places) -> str:

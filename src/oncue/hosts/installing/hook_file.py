@@ -5,8 +5,8 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from oncue.hosts import json_edits
-from oncue.hosts.hooks.registration import is_ours
+from oncue.hosts.installing import json_edits
+from oncue.hosts.installing.registration import is_ours
 from oncue.problems import Refusal
 from oncue.store.files import JsonObject, read_bytes, write_atomically
 
