@@ -1,12 +1,9 @@
 // Times requests through the installed bridge's own pipe, beside a plain loop over the same patterns.
 import { readFileSync } from "node:fs";
+import { connect } from "./bridge.mjs";
 
 const { bridge, requests, patterns } = JSON.parse(readFileSync(process.argv[2], "utf8"));
-const { Engine } = await import(`${bridge}/engine.ts`);
-const engine = new Engine("oncue.hosts.pi");
-const session = { mode: "print", cwd: process.cwd(), session: "bench", trusted: true, model: "a/b" };
-const common = { ...session, afterFailure: false, aborted: false, wanted: [], ticket: "bench" };
-const perform = (name) => (name === "history" ? { context: [], earlier: [] } : undefined);
+const { engine, send } = await connect(bridge);
 const compiled = patterns.map(({ contains, regex }) => (regex ? new RegExp(regex) : contains.toLowerCase()));
 
 function loop(text) {
@@ -20,10 +17,10 @@ async function timed(work) {
 	return [performance.now() - start, result];
 }
 
-await engine.request({ ...common, turn: 0, request: "input", text: "", source: "interactive" }, perform);
+await send(0, { request: "input", text: "", source: "interactive" });
 const rows = [];
 for (const [turn, request] of requests.entries()) {
-	const [ours, reply] = await timed(() => engine.request({ ...common, turn, ...request }, perform));
+	const [ours, reply] = await timed(() => send(turn, request));
 	const [theirs, hits] = patterns.length ? await timed(() => loop(request.result)) : [0, []];
 	rows.push({ ours, theirs, ourHits: reply?.append?.length ?? 0, theirHits: hits.length, blocked: !!reply?.block });
 }

@@ -37,19 +37,23 @@ def word(chance):
 
 
 def write_mixed_rules(box, count):
-    """Prompt, path, command and result rules in equal parts, untrusted as after a clone, with 600-byte bodies."""
+    """Untrusted as after a clone, with 600-byte bodies."""
     chance = random.Random(count)
     for number in range(count):
-        one, two = word(chance), word(chance)
-        kinds = [
-            f"words: [{one}, {two}]",
-            f"paths: src/{one}/**/*.py",
-            f"runs: {GUARDED[number // 4] if number // 4 < len(GUARDED) else f'{one} {two}'}\naction: block",
-            f"events: [tool_call]\nmatch:\n  command: {{regex: ['^{one} +{two}']}}\naction: {{type: confirm}}",
-            f"events: [tool_result]\nmatch:\n  result: {{contains: [{one}]}}\naction: {{type: inject}}",
-        ]
-        kind = kinds[number % 4] if number % 8 != 7 else kinds[4]
-        box.rule(f"rule-{number}", kind, " ".join(word(chance) for _ in range(75)))
+        frontmatter = mixed_frontmatter(number, word(chance), word(chance))
+        box.rule(f"rule-{number}", frontmatter, " ".join(word(chance) for _ in range(75)))
+
+
+def mixed_frontmatter(number, one, two):
+    """Prompt, path, command and result rules in turn, which look for these two words."""
+    kinds = [
+        f"words: [{one}, {two}]",
+        f"paths: src/{one}/**/*.py",
+        f"runs: {GUARDED[number // 4] if number // 4 < len(GUARDED) else f'{one} {two}'}\naction: block",
+        f"events: [tool_call]\nmatch:\n  command: {{regex: ['^{one} +{two}']}}\naction: {{type: confirm}}",
+        f"events: [tool_result]\nmatch:\n  result: {{contains: [{one}]}}\naction: {{type: inject}}",
+    ]
+    return kinds[number % 4] if number % 8 != 7 else kinds[4]
 
 
 def shell_commands(corpus):
