@@ -91,6 +91,15 @@ def test_awkward_regexes_agree_with_node():
     assert disagreements(AWKWARD, texts[:-2]) == []
 
 
+def test_regexes_that_open_with_a_loop_agree_with_node():
+    rng = random.Random(0)
+    openings = ["", "", "^", r"\b", r"\B", "[A-Z]", r"\d+", r"\s*", "x", "(?<!1)"]
+    loops = [r"\w+", r"\w*", r"\S{2,}", "[a-z]+?", r"(\w+)", ".*", r"\w+\W", r"\w+\d*"]
+    sources = [f"{opening}{loop}{rest}" for opening in openings for loop in loops for rest in ("abab", "ab", r"aba\b")]
+    texts = ["".join(rng.choices(["ab", "abab", *"aexE1 .é"], k=rng.randint(1, 6))) for _ in range(200)]
+    assert disagreements(sources, texts) == []
+
+
 def test_a_scoped_flag_covers_every_alternative():
     assert PatternSet([Pattern("regex", "(?i:x|[a-z])")]).find("A").sure
 

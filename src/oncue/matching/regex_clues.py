@@ -1,10 +1,12 @@
 """Reduces a regex to clues: small regexes that every matching text holds, fit to share one RE2 automaton.
 
 An automaton tracks all its patterns at once, so each `a.*b` or `x{40}` in it multiplies its states.
+So does a `\\w+` at a pattern's start, which is under way in every word.
 Such a regex is cut at those places, and is tried in full only on a text that holds its pieces.
 """
 
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from oncue.matching.code_units import EVERY, Ranges, holds, inverted
@@ -25,6 +27,7 @@ from oncue.matching.regex_tree import (
 
 _LONG_COUNT = 8
 _MOST_CLUES = 3
+_SHORTEST_REST = 4
 _MOST_ALTERNATIVES = 64
 
 
@@ -46,9 +49,10 @@ def reduce(tree: Node) -> Reduced:
         relaxed = _relax(Series(tuple(parts)))
         required = [part.body for part in parts if isinstance(part, Look) and not part.negative]
         hints = [clue for body in required for clue in reduce(body).clues]
-    if not hints and _is_tame(relaxed):
-        return Reduced(relaxed, exact, [relaxed])
-    return Reduced(relaxed, exact, _longest([*_pieces(relaxed), *hints])[:_MOST_CLUES])
+    rest = _after_opening_loop(relaxed)
+    if not hints and _is_tame(rest):
+        return Reduced(relaxed, exact, [rest])
+    return Reduced(relaxed, exact, _longest([*_pieces(rest), *hints])[:_MOST_CLUES])
 
 
 def alternatives(clue: Node) -> list[Node]:
@@ -97,6 +101,27 @@ def _relax(node: Node) -> Node:
         case Backreference():
             return Repeat(Chars(EVERY), 0, None)
     return node
+
+
+def _after_opening_loop(node: Node) -> Node:
+    """`\\wError` of `[A-Z]\\w+Error`. The node itself if it has no such loop, or too little after it."""
+    parts = _flat(node)
+    for at, part in reversed(list(enumerate(takewhile(_is_unspecific, parts)))):
+        if isinstance(part, Repeat) and part.high is None and _takes_letters(part):
+            rest = Series((*[part.body] * min(part.low, 1), *parts[at + 1 :]))
+            return rest if shortest(rest) >= _SHORTEST_REST else node
+    return node
+
+
+def _is_unspecific(part: Node) -> bool:
+    if isinstance(part, Edge):
+        return part.kind != "start"
+    chars = part.body if isinstance(part, Repeat) else part
+    return isinstance(chars, Chars) and any(high > low for low, high in chars.ranges)
+
+
+def _takes_letters(repeat: Repeat) -> bool:
+    return isinstance(repeat.body, Chars) and holds(repeat.body.ranges, ord("e"))
 
 
 def _is_tame(node: Node) -> bool:
