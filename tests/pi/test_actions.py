@@ -118,6 +118,16 @@ def test_annotate_adds_to_the_result_and_keeps_the_tools_own_details(pi, box):
     assert "two" in details["diff"]
 
 
+def test_long_texts_reach_the_rules_whole(pi, box):
+    filler = 'é😀\u2028"\\ ' * 3000
+    box.write("long.txt", f"first {filler}last")
+    box.user_rule("typed", "input: {regex: '^first[^]+end$'}\naction: {type: transform, text: '{input} seen'}")
+    box.rule("read", "result: {regex: '^first (?:é😀[^]{4})+last$'}\naction: annotate", "All of it.")
+    run = pi.print(f"first {filler}end", steps=[("read", {"path": "long.txt"})])
+    assert run.requests[0].messages[-1]["content"][0]["text"] == f"first {filler}end seen"
+    assert run.requests[1].tool_results[0].endswith("All of it.")
+
+
 def test_failed_tells_a_failure_from_the_word(pi, box):
     box.rule("red", "failed: true\naction: annotate", "Rerun the one test.")
     run = pi.print("go", steps=[bash("echo 12 passed, 0 failed"), bash("exit 3")])

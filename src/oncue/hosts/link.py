@@ -3,9 +3,11 @@
     bridge -> {"id": 1, "request": NAME, ...}      server -> {"id": 1, "result": ...} (or "refusal", or "error")
     server -> {"id": 1, "call": NAME, "args": [...], "ask": 7}      bridge -> {"answer": 7, "value": ...}
 
-A call without `ask` wants no answer, and {"id": 1, "alive": true} renews the deadline.
- Requests are handled one at a time, by the thread that read them. A handler that
-has to wait, for a person say, first hands the pipe to a new thread, so that other requests are served meanwhile.
+A call without `ask` wants no answer, and {"id": 1, "alive": true} renews the deadline. Escaping a long text costs
+more than judging it, so a line with {"attached": {FIELD: BYTES}} is followed by those fields as plain UTF-8.
+
+Requests are handled one at a time, by the thread that read them. A handler that has to wait, for a person say, first
+hands the pipe to a new thread, so that other requests are served meanwhile.
 """
 
 import json
@@ -87,11 +89,13 @@ class Link:
         try:
             while self._reader is this and (line := self._incoming.readline()):
                 message = decode(line)
+                attached = message.pop("attached", {})
+                message |= {field: self._incoming.read(size).decode() for field, size in attached.items()}
                 if "answer" in message:
                     self._answers.pop(message["answer"]).put(message.get("value"))
                 else:
                     with self._turn:
-                        self._handle(message, len(line))
+                        self._handle(message, len(line) + sum(attached.values()))
         finally:
             # Also after a fault in this loop: a server that is gone gets restarted, one that is deaf does not.
             if self._reader is this:

@@ -8,6 +8,7 @@ import { fileURLToPath } from "node:url";
 const PROTOCOL = "1";
 const FOLDER = dirname(fileURLToPath(import.meta.url));
 const DEADLINE_MS = Number(process.env.ONCUE_DEADLINE_MS) || 10_000;
+const LONGEST_INLINE = 4096;
 
 /** Runs one of the server's calls. The signal fires when nobody waits for its value any more. */
 export type Perform = (name: string, args: unknown[], signal: () => AbortSignal) => unknown;
@@ -82,7 +83,17 @@ class Child {
 	}
 
 	private write(message: object): void {
-		this.process.stdin.write(`${JSON.stringify(message)}\n`);
+		const inline: Record<string, unknown> = {};
+		const attached: Record<string, number> = {};
+		const texts: Buffer[] = [];
+		for (const [field, value] of Object.entries(message)) {
+			if (typeof value === "string" && value.length > LONGEST_INLINE) {
+				const bytes = Buffer.from(value);
+				attached[field] = bytes.length;
+				texts.push(bytes);
+			} else inline[field] = value;
+		}
+		this.process.stdin.write(Buffer.concat([Buffer.from(`${JSON.stringify({ ...inline, attached })}\n`), ...texts]));
 	}
 
 	// Not readline, which also splits on U+2028.
