@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from oncue.engine.events import PATCH_TOOL, Call, Event, File
 from oncue.engine.ruleset import RuleSet
 from oncue.matching.patches import added_text, read_patch
+from oncue.matching.shell.programs import Programs
 from oncue.matching.shell.script import Script, Touch
 from oncue.store.places import resolve
 from oncue.workspace.listing import Listing
@@ -17,9 +19,7 @@ _CHANGING_VERBS = ("write", "edit", "create", "delete", "remove", "move", "patch
 def describe(event: Event, ruleset: RuleSet) -> Call:
     script, home = Script((), (), True), ruleset.home
     if event.command:
-        from oncue.matching.shell.parse import analyse
-
-        script = analyse(event.command, event.cwd, home, ruleset.programs)
+        script = _analysed(event.command, event.cwd, home, ruleset.programs)
     index = ruleset.on(event.name)
     has_paths = "paths" in index.finders.targets
     disk = Listing()
@@ -33,6 +33,14 @@ def describe(event: Event, ruleset: RuleSet) -> Call:
         files += [held for file in files if file.tree for held in disk.contents(file)]
     understood = script.understood and not disk.exhausted
     return Call(script.commands, tuple(files), understood, tuple(disk.unlisted), projects)
+
+
+@lru_cache(maxsize=8)
+def _analysed(command: str, cwd: str, home: str, programs: Programs) -> Script:
+    """Each command comes twice, with its call and with its result."""
+    from oncue.matching.shell.parse import analyse
+
+    return analyse(command, cwd, home, programs)
 
 
 def _swept(touch: Touch, script: Script, ruleset: RuleSet, disk: Listing) -> list[File] | None:
