@@ -43,6 +43,8 @@ class Server:
         self._workspace.memo.save()
 
     def _answer(self, request: JsonObject, pi: Remote) -> JsonObject | None:
+        if request["request"] == "ping":
+            return None
         if request["request"] == "trust":
             from oncue.hosts.pi.bots.trust import is_trusted_home
 

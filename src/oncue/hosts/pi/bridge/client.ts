@@ -96,7 +96,7 @@ export class Client {
 	/** The journal is written after each reply. One more answer shows that it is complete before Pi exits. */
 	async close(ctx: ExtensionContext): Promise<void> {
 		const patience = new Promise((resolve) => setTimeout(resolve, CLOSING_MS).unref());
-		if (!this.off && !this.down) await Promise.race([this.perform(ctx, "resources", {}).catch(() => {}), patience]);
+		if (!this.off && !this.down) await Promise.race([this.perform(ctx, "ping", {}).catch(() => {}), patience]);
 		this.engine.close();
 	}
 
