@@ -64,37 +64,38 @@ def _forecasts(workspace: Workspace, text: str, given: JsonObject) -> Iterator[F
         return event_from({"event": name, "model": given["model"], **fields}, workspace.cwd)
 
     if prompt := given["prompt"] or text:
-        first = forecast(
-            workspace, event("user_bash", text=prompt[1:]) if prompt[0] == "!" else event("input", text=prompt)
-        )
-        if first.decision.matches or first.waiting or prompt[0] == "!":
+        is_shell = prompt.startswith("!")
+        first = forecast(workspace, event("user_bash", text=prompt[1:]) if is_shell else event("input", text=prompt))
+        if first.decision.matches or first.waiting or is_shell:
             yield first
-        if first.decision.prompt or (first.decision.answer is None and prompt[0] != "!"):
+        if first.decision.prompt or (first.decision.answer is None and not is_shell):
             yield forecast(workspace, event("before_agent_start", text=first.decision.prompt or prompt))
-    is_path = len(text.split()) == 1 and (
-        os.sep in text or "." in text or os.path.exists(os.path.join(workspace.cwd, text))
-    )
-    calls = {
-        "bash": {"command": given["shell"] or ("" if text[:1] == "!" else text)},
-        "read": {"path": given["read"]},
-        "write": {"path": given["write"] or (text if is_path else ""), "content": given["content"]},
-    }
-    finished = given["result"] is not None or given["failed"]
-    outcome = {"result": given["result"], "failed": given["failed"]} if finished else {}
-    calls = {tool: arguments for tool, arguments in calls.items() if next(iter(arguments.values()))}
+    calls = _calls(text, given, workspace.cwd)
     if given["stop"]:
-        done = [
-            event("tool_result", tool=tool, input=calls[tool], failed=tool == "bash" and given["failed"])
-            for tool in reversed(calls)
-        ]
+        failed = "bash" if given["failed"] else None
+        done = [event("tool_result", tool=tool, input=calls[tool], failed=tool == failed) for tool in reversed(calls)]
         yield forecast(workspace, event("before_stop", text=given["reply"]), done)
         return
+    finished = given["result"] is not None or given["failed"]
+    outcome = {"result": given["result"], "failed": given["failed"]} if finished else {}
     for tool, arguments in calls.items():
-        yield forecast(
-            workspace, event("tool_result" if finished else "tool_call", tool=tool, input=arguments, **outcome)
-        )
+        call = event("tool_result" if finished else "tool_call", tool=tool, input=arguments, **outcome)
+        yield forecast(workspace, call)
     if given["reply"]:
         yield forecast(workspace, event("reply", text=given["reply"]))
+
+
+def _calls(text: str, given: JsonObject, cwd: str) -> dict[str, JsonObject]:
+    """The arguments for each tool that the options or the plain text speak of."""
+    is_path = len(text.split()) == 1 and (os.sep in text or "." in text or os.path.exists(os.path.join(cwd, text)))
+    calls: dict[str, JsonObject] = {}
+    if command := given["shell"] or (not text.startswith("!") and text):
+        calls["bash"] = {"command": command}
+    if given["read"]:
+        calls["read"] = {"path": given["read"]}
+    if path := given["write"] or (is_path and text):
+        calls["write"] = {"path": path, "content": given["content"]}
+    return calls
 
 
 def _batch(workspace: Workspace) -> None:

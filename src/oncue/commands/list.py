@@ -8,6 +8,7 @@ from oncue.ui.conditions import spelled
 from oncue.ui.text import table
 from oncue.workspace.standing import Entry
 
+_HEADER = ("RULE", "STATE", "ACTION", "PRIORITY", "EVENTS", "FILE")
 _PRIORITY_NAMES = {number: name for name, number in PRIORITIES.items()}
 
 
@@ -20,22 +21,16 @@ def command(here: Invocation, as_json: bool) -> None:
     rules = [_described(entry) for entry in snapshot.entries]
     if as_json:
         return here.show_json({"rules": rules, "problems": [problem._asdict() for problem in snapshot.problems]})
-    header = ("RULE", "STATE", "ACTION", "PRIORITY", "EVENTS", "FILE")
-    rows = [
-        (
-            r["name"],
-            r["status"],
-            ", ".join(r["actions"]),
-            r["priority"],
-            ", ".join(r["events"]),
-            here.short(r["file"]),
-        )
-        for r in rules
-    ]
-    here.person.show(table(header, rows) if rows else "No rules here. Put one in .agents/context/ or .pi/context/.")
+    rows = [_row(rule, here) for rule in rules]
+    here.person.show(table(_HEADER, rows) if rows else "No rules here. Put one in .agents/context/ or .pi/context/.")
     for problem in snapshot.errors:
         here.person.show(located(problem, here.workspace))
     return None
+
+
+def _row(rule: JsonObject, here: Invocation) -> tuple[str, ...]:
+    actions, events = ", ".join(rule["actions"]), ", ".join(rule["events"])
+    return rule["name"], rule["status"], actions, rule["priority"], events, here.short(rule["file"])
 
 
 def _described(entry: Entry) -> JsonObject:

@@ -21,10 +21,8 @@ def at_reply(decision: Decision, work: Work) -> tuple[Decision, Work]:
     fresh = tuple(stop for stop in decision.blocks if stop.rule not in work.interrupted)
     again = ", ".join(stop.rule for stop in decision.blocks if stop not in fresh)
     notices = (Notice(f"The reply matches {again} again, and was let through.", "warning"),) if again else ()
-    interrupted = (*work.interrupted, *(stop.rule for stop in fresh))
-    return decision._replace(blocks=fresh, notices=(*decision.notices, *notices)), work._replace(
-        interrupted=interrupted
-    )
+    work = work._replace(interrupted=(*work.interrupted, *(stop.rule for stop in fresh)))
+    return decision._replace(blocks=fresh, notices=(*decision.notices, *notices)), work
 
 
 LIMITS = {"before_stop": at_stop, "reply": at_reply}

@@ -30,6 +30,9 @@ class RuleSet:
         self.home = home
         self._indexes: dict[EventName, Index] = {}
 
+    def judges_like(self, other: "RuleSet") -> bool:
+        return (self.rules, self.own_programs, self.checkouts) == (other.rules, other.own_programs, other.checkouts)
+
     def on(self, event: EventName) -> "Index":
         if event not in self._indexes:
             self._indexes[event] = Index([rule for rule in self.rules if event in rule.events], self)

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from oncue.instructions.bodies import Bodies
 from oncue.instructions.fence import Approved, Fence
-from oncue.instructions.includes import Included, Origin, Skip
+from oncue.instructions.includes import Origin, Skip
 from oncue.instructions.items import ContextFile, Item
 from oncue.instructions.model_files import ModelFiles, ModelSearch
 from oncue.instructions.texts import for_prompt
 from oncue.matching.paths import is_within
 from oncue.problems import Problem
-from oncue.store.places import Places, shorten
+from oncue.store.places import Places
 from oncue.store.watch import Watch
 
 _MODEL_HEADING = "# Specific Context For You\n\n"
@@ -55,12 +55,11 @@ class Assembler:
         includer = bodies.includer()
         includer.follow([origin for origin, _ in heads])
         items: list[Item] = []
-        sent: list[Item] = []
         for origin, head in heads:
-            included = list(includer.under(origin.real_path))
-            family = [head, *(self._item_of(file, head, bodies) for file in included)]
-            items += family
-            sent += [item for item in family if item.in_context]
+            items.append(head)
+            for file in includer.under(origin.real_path):
+                items.append(file.item(head, file.sent and not bodies.obstacle, self._cwd, self._places.home))
+        sent = [item for item in items if item.in_context]
         problems = [*bodies.problems, *model_files.problems]
         if not bodies.fence.closed:
             problems += [skip.problem for skip in includer.skips if skip.is_fault]
@@ -95,22 +94,6 @@ class Assembler:
             return origin, item
         is_here = is_within(os.path.realpath(folder), self._cwd)
         return origin, item._replace(group="Current project" if is_here else "Inherited")
-
-    def _item_of(self, file: Included, head: Item, bodies: Bodies) -> Item:
-        why = f"included by {shorten(file.parent, self._cwd, self._places.home)}"
-        in_context = file.sent and not bodies.obstacle
-        return Item(
-            file.path,
-            file.real_path,
-            "include",
-            head.group,
-            file.text,
-            why,
-            file.parent,
-            file.excluded,
-            True,
-            in_context,
-        )
 
 
 def _files(sent: Sequence[Item]) -> tuple[ContextFile, ...]:

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from oncue.instructions.fence import Fence
+from oncue.instructions.items import Item
 from oncue.instructions.references import Document, Reference
 from oncue.instructions.texts import is_markdown, read_text
 from oncue.problems import Problem, Refusal
-from oncue.store.places import resolve
+from oncue.store.places import resolve, shorten
 from oncue.store.watch import Watch
 
 _MOST_SKIPS = 1_000
@@ -32,6 +33,12 @@ class Included(NamedTuple):
     parent: str
     excluded: bool  # by its own saved exclusion
     sent: bool  # neither it nor anything above it is excluded
+
+    def item(self, head: Item, in_context: bool, cwd: str, home: str) -> Item:
+        """`head` is the file or rule from which the includes began."""
+        why = f"included by {shorten(self.parent, cwd, home)}"
+        item = Item(self.path, self.real_path, "include", head.group, self.text, why, self.parent, self.excluded)
+        return item._replace(standing=head.standing, in_context=in_context)
 
 
 class Skip(NamedTuple):

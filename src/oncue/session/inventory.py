@@ -11,7 +11,6 @@ from oncue.matching.paths import is_within
 from oncue.rules.formats.modes import is_always
 from oncue.rules.model import Rule
 from oncue.session.ports import Conversation
-from oncue.store.places import shorten
 from oncue.ui.conditions import spelled
 from oncue.workspace.adopted import indexes, path_of
 from oncue.workspace.nested import NestedFile
@@ -42,9 +41,8 @@ def _nested_item(file: NestedFile, state: State) -> Item:
     rule = file.rule
     sent = _is_sent(rule, state)
     why = "sent when the agent touched its folder" if sent else "waits until the agent touches its folder"
-    return Item(
-        rule.file, file.real_path, "nested", "Current project", rule.body, why, None, file.excluded, False, sent
-    )
+    item = Item(rule.file, file.real_path, "nested", "Current project", rule.body, why)
+    return item._replace(excluded=file.excluded, in_context=sent)
 
 
 def _index_item(index: Rule, snapshot: Snapshot, state: State) -> Item:
@@ -76,20 +74,8 @@ def _rule_item(entry: Entry, workspace: Workspace, state: State) -> Item:
 
 def _included(head: Item, expansion: Expansion, workspace: Workspace, state: State) -> Iterator[Item]:
     for file in expansion.files:
-        why = f"included by {shorten(file.parent, workspace.cwd, workspace.places.home)}"
         sent = (head.standing and file.sent) or delivery.escaped(file.text.strip()) in state.ages
-        yield Item(
-            file.path,
-            file.real_path,
-            "include",
-            head.group,
-            file.text,
-            why,
-            file.parent,
-            file.excluded,
-            head.standing,
-            sent,
-        )
+        yield file.item(head, sent, workspace.cwd, workspace.places.home)
 
 
 def _is_sent(rule: Rule, state: State) -> bool:

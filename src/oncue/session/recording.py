@@ -68,9 +68,9 @@ def outcome_of(match: Match, action: Action, decision: Decision) -> str:
     if action.type == "inject":
         if name in decision.held_by:
             return "held"
-        return (
-            "sent" if match.rule in decision.deliver else "in system" if name in decision.state.system else "in context"
-        )
+        if match.rule in decision.deliver:
+            return "sent"
+        return "in system" if name in decision.state.system else "in context"
     if action.type == "confirm":
         if any(stop.rule == name for stop in decision.blocks):
             return "blocked"

@@ -17,11 +17,10 @@ class Repository(NamedTuple):
         """Empty on a detached HEAD. During a rebase, the branch being rebased."""
         for name in ("HEAD", "rebase-merge/head-name", "rebase-apply/head-name"):
             _, found, branch = _line(self.git_dir, name).partition("refs/heads/")
+            if branch == ".invalid":  # the reftable format's placeholder
+                return (ask_git(self.root, "branch", "--show-current") or "").strip()
             if found:
-                # With the reftable format, HEAD is only a placeholder.
-                return (
-                    (ask_git(self.root, "branch", "--show-current") or "").strip() if branch == ".invalid" else branch
-                )
+                return branch
         return ""
 
     def worktrees(self) -> list[str]:

@@ -87,10 +87,8 @@ def _read(data: bytes, found: Found, name: str, home: str) -> Reading:
     elif not found.scope.format and not found.path.lower().endswith(".md"):
         fault = "This looks like a rule, but only `.md` files are loaded. Rename it."
     elif fence := _FENCE_AROUND.match(data):
-        fault, data = (
-            "The rule stands inside a code fence. Remove the fence's first and last line.",
-            data[fence.end() :],
-        )
+        fault = "The rule stands inside a code fence. Remove the fence's first and last line."
+        data = data[fence.end() :]
     else:
         try:
             return parse(data.decode("utf-8-sig"))
@@ -104,6 +102,5 @@ def _read(data: bytes, found: Found, name: str, home: str) -> Reading:
 def refused(meant: Reading, problem: Problem) -> Reading:
     if not meant.rule and not meant.problems:
         return meant
-    return Reading(
-        None, (problem,), meant.broken_guard or bool(meant.rule and meant.rule.enabled and meant.rule.is_guard)
-    )
+    is_guard = meant.broken_guard or bool(meant.rule and meant.rule.enabled and meant.rule.is_guard)
+    return Reading(None, (problem,), is_guard)

@@ -122,13 +122,8 @@ class Workspace:
         rules += [index for index in indexes(entries, self.cwd) if path_of(index) not in bodies.excluded]
         rules += [file.rule for file in nested if not file.excluded]
         ruleset = RuleSet(rules, programs, self.places.home, self._checkouts())
-        before = self._snapshot.ruleset if self._snapshot else None
-        if before and (before.rules, before.own_programs, before.checkouts) == (
-            ruleset.rules,
-            programs,
-            ruleset.checkouts,
-        ):
-            ruleset = before
+        if self._snapshot and self._snapshot.ruleset.judges_like(ruleset):
+            ruleset = self._snapshot.ruleset  # whose patterns are compiled already
         protected = protected_by(entries, self.places, self.settings_files, {self.cwd, self.top})
         barrier = any(entry.in_force and not entry.trusted for entry in entries)
         return Snapshot(tuple(entries), tuple(nested), tuple(sorted(set(problems))), ruleset, protected, barrier)
