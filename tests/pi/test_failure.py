@@ -11,6 +11,7 @@ import pytest
 from tests.support.model import bash
 from tests.support.processes import wait_until
 from tests.support.rpc import LEAVE_OPEN
+from tests.support.sandbox import rule_text
 
 GUARDED = bash("touch guarded")
 QUICK = {"ONCUE_DEADLINE_MS": "3000"}
@@ -101,6 +102,20 @@ def test_with_no_engine_and_no_rule_folder_there_is_one_warning(pi, box, engine)
     run = pi.print("go", steps=[GUARDED, GUARDED])
     assert run.stderr.count("oncue doctor") == 1
     assert (box.project / "guarded").exists()
+
+
+@pytest.mark.parametrize("place", ["web/.pi", "home", "hookify"])
+def test_with_no_engine_guards_kept_anywhere_else_block_too(pi, box, engine, place):
+    engine.script.unlink()
+    if place == "hookify":
+        (box.project / ".pi").rename(box.root / "away")
+        box.write(".claude/hookify.wall.local.md", rule_text("event: bash\npattern: guarded\naction: block", "No."))
+        box.oncue("adopt", "--yes", check=True)
+    else:
+        os.renames(box.project / ".pi", box.home / ".agents" if place == "home" else box.project / place)
+    run = pi.print("go", steps=[GUARDED])
+    assert "oncue doctor" in run.requests[1].tool_results[0]
+    assert not (box.project / "guarded").exists()
 
 
 def test_oncue_off(pi, box, engine):

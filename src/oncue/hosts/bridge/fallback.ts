@@ -3,7 +3,8 @@ import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 
-const RULE_FOLDERS = [".pi/context", ".agents/context"];
+// The settings file may adopt another tool's guards.
+const SIGNS_OF_RULES = [".pi/context", ".agents/context", ".agents/oncue.toml"];
 const INSTALLED = new Set([".git", "node_modules", "site-packages"]);
 const MOST_FOLDERS = 20_000;
 
@@ -11,7 +12,7 @@ export function hasRuleFolder(cwd: string, agentDir: string): boolean {
 	const folders = [join(agentDir, "context"), join(homedir(), ".agents/context")];
 	let top: string | undefined;
 	for (let folder = cwd, last = ""; folder !== last; last = folder, folder = dirname(folder)) {
-		folders.push(...RULE_FOLDERS.map((name) => join(folder, name)));
+		folders.push(...SIGNS_OF_RULES.map((name) => join(folder, name)));
 		if (existsSync(join(folder, ".git"))) top ??= folder;
 	}
 	return folders.some((folder) => existsSync(folder)) || hasRulesBelow(top ?? cwd);
@@ -20,7 +21,7 @@ export function hasRuleFolder(cwd: string, agentDir: string): boolean {
 function hasRulesBelow(top: string): boolean {
 	const folders = [top];
 	for (const folder of folders) {
-		if (folders.length > MOST_FOLDERS || RULE_FOLDERS.some((name) => existsSync(join(folder, name)))) return true;
+		if (folders.length > MOST_FOLDERS || SIGNS_OF_RULES.some((name) => existsSync(join(folder, name)))) return true;
 		try {
 			for (const entry of readdirSync(folder, { withFileTypes: true })) {
 				if (entry.isDirectory() && !INSTALLED.has(entry.name)) folders.push(join(folder, entry.name));
