@@ -1,5 +1,6 @@
 """One `model-agents.json`."""
 
+from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -12,9 +13,9 @@ _KEYS = ("models", "providers", "files", "directories", "filenamePattern", "$sch
 
 class ModelConfig(NamedTuple):
     path: str = ""
-    models: dict[str, str] = {}  # noqa: RUF012 (never changed)
-    providers: dict[str, str] = {}  # noqa: RUF012
-    files: dict[str, str] = {}  # noqa: RUF012
+    models: Mapping[str, str] = {}
+    providers: Mapping[str, str] = {}
+    files: Mapping[str, str] = {}
     directories: tuple[str, ...] = ()
     pattern: str = ""
 
