@@ -68,3 +68,46 @@ def test_a_suffix_ends_the_last_statement(box, command, append, expected):
 
 def test_a_prefix_starts_the_first_statement(box):
     assert changed(box, "# x\n$(a) b", "tool: bash", prepend="CI=1 ") == "# x\nCI=1 $(a) b"
+
+
+@pytest.mark.parametrize(
+    ("command", "change"),
+    [
+        ("uv run pytest", {"prepend": "uv run "}),
+        ("cd a && A=1 timeout 9 uv -q run --with b python -m pytest", {"prepend": "uv run "}),
+        ("sh -c 'uv run pytest'", {"prepend": "uv run "}),
+        ("A=1 CI=1 uv run pytest", {"prepend": "CI=1 "}),
+        ("env CI=1 pytest", {"prepend": "CI=1 "}),
+        ("pytest -n 2 -x tests | tail", {"append": " -n 2"}),
+        ("pytest 2>&1", {"append": " 2>&1"}),
+        ("cd app && pytest", {"prepend": "cd app && "}),
+        ("pytest | tail # x", {"append": " | tail"}),
+        ("{ pytest; } 2>&1", {"prepend": "{ ", "append": "; } 2>&1"}),
+    ],
+)
+def test_what_a_command_has_already_is_not_added_again(box, command, change):
+    assert changed(box, command, **change) == command
+
+
+@pytest.mark.parametrize(
+    ("command", "change", "expected"),
+    [
+        ("uv run pytest a; pytest b", {"prepend": "uv run "}, "uv run pytest a; uv run pytest b"),
+        ("pytest uv run", {"prepend": "uv run "}, "uv run pytest uv run"),
+        ("uv run pytest", {"prepend": "uv run ", "append": " -q"}, "uv run pytest -q"),
+        ("NOCI=1 pytest", {"prepend": "CI=1 "}, "NOCI=1 CI=1 pytest"),
+        ("pytest", {"prepend": "py"}, "pypytest"),
+        ("pytest -k 'a -q b' -qq", {"append": " -q"}, "pytest -k 'a -q b' -qq -q"),
+        ("uv run -q pytest", {"append": " -q"}, "uv run -q pytest -q"),
+        ("pytest --ignore tests -x", {"append": " tests"}, "pytest --ignore tests -x tests"),
+        ("for o in -x -q; do pytest $o; done", {"append": " -q"}, "for o in -x -q; do pytest $o -q; done"),
+        ("{ a; }; pytest", {"prepend": "{ ", "append": "; } 2>&1"}, "{ { a; }; pytest; } 2>&1"),
+    ],
+)
+def test_what_only_looks_present_is_added(box, command, change, expected):
+    assert changed(box, command, **change) == expected
+
+
+def test_two_rules_add_the_same_text_once(box):
+    box.user_rule("same", "command: pytest\naction: modify\nprepend: 'uv run '")
+    assert changed(box, "pytest", prepend="uv run ") == "uv run pytest"
