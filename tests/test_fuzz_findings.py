@@ -47,6 +47,9 @@ def test_a_target_holds_on_its_seeds(name):
         "case a in $(git push)) ;; esac",
         "g=git; $g push",
         "for g in hg git; do $g push; done",
+        ": $(: <<E\na; b\nE\ngit push)",
+        "x=$(a; cat <<E | b\nE\n); git push",
+        ": <<E\nE\n: $(a; git push)",
     ],
 )
 def test_a_command_in_an_odd_place_is_listed(text):
@@ -75,6 +78,10 @@ def test_a_command_in_an_odd_place_is_listed(text):
         "c=; f() { local c=:; }; f; $c git push",
         "IFS=,; c=git,push; $c",
         "c=; : ${\\\nc:=git}; $c push",
+        ": $(: <<E\nE\ngit; push)",
+        ": <(: <<E; git; push\nE\n)",
+        ": $(: <<E\nE\n(a); git push)",
+        ": $(a && : <<E && git push\nE\n)",
     ],
 )
 def test_a_guard_fires_on_what_cannot_be_followed(text):

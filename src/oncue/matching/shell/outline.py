@@ -50,27 +50,29 @@ def statements_span(text: str) -> tuple[int, int] | None:
     return scanner.statements
 
 
-def _read_commands(scanner: Scanner, in_parentheses: bool) -> Node:
-    outline = _Outline(scanner)
-    closed = outline.read(in_parentheses)
+def _read_commands(scanner: Scanner, in_substitution: bool) -> Node:
+    outline = _Outline(scanner, in_substitution)
+    closed = outline.read()
     tree, sound = build_tree(outline.text, outline.pieces)
-    scanner.sound &= sound and closed == in_parentheses
+    scanner.sound &= sound and closed == in_substitution
     return tree
 
 
 class _Outline:
-    def __init__(self, scanner: Scanner) -> None:
+    def __init__(self, scanner: Scanner, in_substitution: bool) -> None:
         self.text = bytearray()
         # By offset: each `c`, and the last character of each compound command, which holds its redirections.
         self.pieces: dict[int, Simple] = {}
         self._scanner = scanner
+        self._in_substitution = in_substitution
+        self._has_heredoc = False
         self._current: Simple | None = None
         self._complete = False  # The current command takes redirections, but no more words.
         self._in_test = False
         self._in_patterns = False
         self._parentheses = 0
 
-    def read(self, in_parentheses: bool) -> bool:
+    def read(self) -> bool:
         """Read to the end of the text or, returning True, to the parenthesis that closes a substitution."""
         scanner = self._scanner
         while (token := _TOKEN.match(scanner.text, scanner.position)) and (kind := token.lastgroup or "end") != "end":
@@ -81,7 +83,7 @@ class _Outline:
             elif kind == "word":
                 word = scanner.word()
                 self._word(word, scanner.text[word.start : word.end].replace("\\\n", ""))
-            elif in_parentheses and token[kind] == ")" and self._is_outermost():
+            elif self._in_substitution and token[kind] == ")" and self._is_outermost():
                 return True
             else:
                 self._punctuation(kind, token)
@@ -190,8 +192,12 @@ class _Outline:
         self._scanner.sound &= bool(word.parts)
         if redirect.operator in ("<<", "<<-"):
             self._scanner.heredocs.append(redirect)
+            self._has_heredoc = True
 
     def _operator(self, operator: str) -> None:
+        if self._has_heredoc and self._in_substitution and operator in (";", "&", "&&", "||"):
+            # Bash 5.2 runs its own reprint of a substitution, which loses or misplaces these: `a; b` becomes `a b`.
+            self._scanner.sound = False
         if self._in_patterns:
             if operator == ")":
                 self._in_patterns = False
