@@ -14,6 +14,8 @@ from oncue.matching.shell.parse import analyse
 from oncue.matching.shell.programs import load_programs
 
 CASES = int(os.environ.get("ONCUE_BASH_CASES", "200"))
+SEED = int(os.environ.get("ONCUE_BASH_SEED", "1"))
+PROGRAMS = load_programs()
 STUB = """#!/bin/sh
 record="${0##*/}\x1f$PWD"
 for argument do record="$record\x1f$argument"; done
@@ -32,7 +34,7 @@ WORDS = [
     *["a", "-f", "--x=y", "a/b.c", "é", "a#b", "done", "{}", "a,b", "a\\ b", "\\;", "x\\\ny", "''", '""', "'*'"],
     *["'a; one'", '"a | two"', "'$(one)'", '"\\$v \\" \\a"', "$'a\\tb\\''", '"it\'s"', "'#'", '"a\nb"'],
     *["$v", '"$v"', "${v}z", "$v/$v.c", "$e", '"$e"', "${e:-d}", '"${list[@]}"', "{a,b}c", "x{1..3}", "'{a,b}'"],
-    *["$(echo r s)", '"$(echo r  s)"', "`echo t`", "{a,{b,c}}", '"a"{,.bak}', "{a,'b,c'}"],
+    *["$(echo r s)", '"$(echo r  s)"', "`echo t`", "{a,{b,c}}", '"a"{,.bak}', "{a,'b,c'}", "$'\\303\\251'"],
 ]
 # Every part of each form runs, exactly once for each time that oncue reports it.
 FORMS = [
@@ -57,6 +59,7 @@ FORMS = [
     "printf '%s\\n' {quoted} | bash",
     "bash <<'END{depth}'\n{script}\nEND{depth}\n{1}",
     "{simple} <<'E' && {simple2}\none $(two)\nE\n{0}",
+    "{simple} <<E | {simple2}\na; b\nE\n{0}",
     "{simple} <<E; {simple2}\n\\one `two` $(one a)\nE\n{0}",
 ]
 
@@ -95,6 +98,8 @@ ODD_FORMS = [
     ": <<E\\\nF\n$(CMD)\nEF", ": <<E\nE\\\n\nCMD\nE", ": <<$'E'\nE\nCMD\n$E", ": <<'a\\b'\na\\b\nCMD\nab",
     ": <<\"a'b\"\na'b\nCMD\nab", ": <<E $(\nCMD\nE\n)\nE", ": <<E\na\\\nE\n'$(CMD)'\nE", ": <<''\na\n\nCMD",
     ": $(: <<E\n)\nE\nCMD)", ": <<E\nE\r\n'$(CMD)'\nE", ": <<E |\nE\nCMD", "bash <<E\n\\$(CMD)\nE",
+    ": $(: <<E\nE\neval; QBODY)", ": <(: <<E; eval; QCMD\nE\n); wait $!", ": $(: <<E\nE\nBODY\n)",
+    ": $(: <<E\nE\nf() { eval\nQCMD\n}\nf)", ": $(: $(: <<E\nE\n{ eval\nQCMD\n}))", ": $({ BODY\n} <<E | :\nE\n)",
     # Functions and variables
     "f() { BODY\n}; f", "function f { BODY\n}; f", "function f() ( BODY\n); f", "f()\n{ \"$@\"; }; f CMD",
     "f() if :; then CMD; fi; f", "f() { :; } <<< $(CMD); f", "f() { bash; }; printf %s QBODY | f",
@@ -190,23 +195,25 @@ def run_in_bash(text, stubs):
 
 
 def missed(text, ran, stubs):
-    script = analyse(text, str(stubs), str(stubs), load_programs())
+    script = analyse(text, str(stubs), str(stubs), PROGRAMS)
     listed = {(command.program, *command.args[:1]) for command in script.commands}
     return {(program, *args[:1]) for program, _, *args in ran} - listed if script.understood else set()
 
 
 def test_commands_arguments_and_folders_agree_with_bash(stubs):
-    generator, programs, cwd = random.Random(1), load_programs(), str(stubs)
+    generator, cwd = random.Random(SEED), str(stubs)
     for _ in range(CASES):
         text = PRELUDE + compound(generator, 3)
-        script = analyse(text, cwd, cwd, programs)
+        script = analyse(text, cwd, cwd, PROGRAMS)
+        if not script.understood and re.search(r"(?s)out=.*<<.*(?:;|&&)", text):
+            continue  # Bash 5.2 garbles a chain that follows a heredoc in a substitution.
         found = [(c.program, c.cwd, *c.args) for c in script.commands if c.program in ("one", "two")]
         assert script.understood, text
         assert sorted(found) == sorted(run_in_bash(text, stubs)), text
 
 
 def test_what_bash_runs_is_listed_or_the_text_is_not_understood(stubs):
-    generator = random.Random(1)
+    generator = random.Random(SEED)
     nesting = generator.choices([form for form in ODD_FORMS if "BODY" in form], k=CASES)
     for form, depth in [*((form, 0) for form in ODD_FORMS), *((form, generator.randint(1, 3)) for form in nesting)]:
         text = odd(form, generator, depth, count())

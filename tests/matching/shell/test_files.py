@@ -72,6 +72,9 @@ def described(touch):
         ("find db -maxdepth 1 -name '*.sql' -exec rm {} +", "read:db write~db/*.sql"),
         ("find db -name '*.sql' -print0 | xargs -0 rm", "read:db write~db/**/*.sql"),
         ("find db -name '*.sql' | while read f; do rm \"$f\"; done", "read:db write~db/**/*.sql"),
+        ('ls *.a *.b | while read f; do g=$f; rm "db/$g"; done', "read~*.a read~*.b write~db/*.a write~db/*.b"),
+        ("f={a,b}; rm $f", "write:{a,b}"),
+        (r"rm $'caf\303\251' $(printf '\xc3\xa0')", "write:café write:à"),
         ("tool build src/a b.txt --config=c.yml https://x.invalid/d", "read:c.yml read:src/a read:b.txt"),
         ("python -c 'print(1/2)'; python x.py", "read:x.py"),
         ("ssh host.invalid 'rm -r db'", ""),
@@ -79,6 +82,11 @@ def described(touch):
 )
 def test_touches(text, expected):
     assert [described(touch) for touch in touches(text)] == expected.split()
+
+
+def test_each_turn_of_a_long_loop_names_its_own_file():
+    found = touches('for n in {1..300}; do rm "db/$n.sql"; done')
+    assert [touch.path for touch in found] == [f"/repo/db/{n}.sql" for n in range(1, 301)]
 
 
 @pytest.mark.parametrize(

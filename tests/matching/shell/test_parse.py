@@ -125,6 +125,25 @@ def test_a_text_that_multiplies_is_cut_short(text):
     assert not script(text).understood
 
 
+@pytest.mark.parametrize(("turns", "understood"), [(195, True), (200, False)])
+def test_a_text_may_take_40_000_steps(turns, understood):
+    """An assignment is a step, and makes too little text to meet another limit."""
+    text = f"for i in {{1..{turns}}}; do {'a=; ' * 200}done; echo git push"
+    found = script(text)
+    assert found.understood == understood
+    assert bool(RunsSet(["git push"], PROGRAMS).doubtful(text, found)) != understood
+
+
+@pytest.mark.parametrize(("copies", "understood"), [(17, True), (19, False)])
+def test_a_text_may_grow_to_eight_times_its_length_and_a_megabyte(copies, understood):
+    assert script(f"a={'x' * 100_000}; (( {'$a ' * (copies - 1)}))").understood == understood
+
+
+def test_a_text_of_too_many_tokens_is_not_understood(monkeypatch):
+    monkeypatch.setattr("oncue.matching.shell.scanner.MAX_TOKENS", 100)
+    assert (script("a " * 100).understood, script("a " * 101).understood) == (True, False)
+
+
 def test_a_large_heredoc_is_kept_whole():
     body = "five million bytes or so\n" * 200_000
     found = script(f"cat > a <<E\n{body}E\nls")

@@ -23,6 +23,13 @@ def test_a_user_can_name_a_wrapper():
     assert plain("retry -t 3 npm publish", {}) == ["retry -t 3 npm publish"]
 
 
+@pytest.mark.parametrize(
+    ("program", "name"), [("pip3", "pip"), ("docker-compose", "docker"), ("docker-compose2", "docker"), ("a b", "a b")]
+)
+def test_the_tables_name_for_a_program(program, name):
+    assert load_programs().canonical(program) == name
+
+
 def test_settings_add_to_a_bundled_program():
     programs = load_programs({"git push": {"aliases": "p"}})
     (command,) = analyse("git p -f", "/repo", "/home/me", programs).commands

@@ -67,14 +67,16 @@ class _Reader:
                 self._operand(arg, at)
             elif arg == "--":
                 self._dashes_at = at
-            elif (len(arg) > 1 and arg[0] in ("-+" if self._is_shell else "-")) or arg.partition("=")[
-                0
-            ] in self._options:
+            elif self._is_option(arg):
                 self._option(arg)
             else:
                 self._operand(arg, at)
         values = self._values_with_roles()
         return Call(self._shape, self._words, self._flags, values, self._loose, self._subcommand_at or 0, self._wrapped)
+
+    def _is_option(self, arg: str) -> bool:
+        has_sign = len(arg) > 1 and (arg[0] == "-" or (arg[0] == "+" and self._is_shell))
+        return has_sign or arg.partition("=")[0] in self._options
 
     @property
     def _is_shell(self) -> bool:

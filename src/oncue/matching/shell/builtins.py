@@ -23,7 +23,7 @@ def apply_builtin(program: str, call: Call, scope: Scope, stdin: str) -> None:
         case "shift" | "set" if program == "shift" or words:
             scope.forget_arguments()
         case "read" if len(words) == 1 and marks.has_glob(stdin) and marks.OPEN not in stdin:
-            scope.variables[words[0]] = marks.GAP.join(stdin.strip("\n").split("\n"))
+            scope.variables[words[0]] = marks.each_of(stdin.strip("\n").split("\n"))
         case "read" | "mapfile" | "readarray" | "getopts" | "printf":
             names = [value.text for value in call.values if value.option == "-v" or program != "printf"]
             scope.variables.update({name: marks.unknown(f"${name}") for name in names if name.isidentifier()})

@@ -13,7 +13,9 @@ _LETTERS = dict(zip("abefnrtv", "\a\b\x1b\f\n\r\t\v", strict=True))
 
 
 def decode_escapes(text: str) -> str:
-    return _ESCAPE.sub(_character, text)
+    if "\\" not in text:
+        return text
+    return re.sub("[\udc80-\udcff]+", _from_utf8, _ESCAPE.sub(_character, text))
 
 
 def decode_quoted(text: str) -> str:
@@ -34,5 +36,9 @@ def _character(escape: re.Match[str]) -> str:
         return _LETTERS.get(letter, letter)
     code = int(octal, 8) if octal else int(hexadecimal[1:].strip("{}"), 16)
     if octal or hexadecimal[0] == "x":
-        code &= 0xFF
+        return bytes([code & 0xFF]).decode(errors="surrogateescape")  # It may be one byte of a letter.
     return "\ufffd" if code > sys.maxunicode or 0xD800 <= code <= 0xDFFF else without_marks(chr(code))
+
+
+def _from_utf8(run: re.Match[str]) -> str:
+    return without_marks(run[0].encode(errors="surrogateescape").decode(errors="replace"))

@@ -1,13 +1,15 @@
-"""Expands a word as the shell would, as far as the text alone allows."""
+"""Expands words as the shell would, as far as the text alone allows."""
 
 import re
 from collections.abc import Callable, Iterable
 
 from oncue.matching.shell import marks
+from oncue.matching.shell.builtins import DECLARATIONS
 from oncue.matching.shell.scope import Scope, Stream
-from oncue.matching.shell.syntax import Array, Part, Substitution, Variable, Word
+from oncue.matching.shell.syntax import Array, Part, Simple, Substitution, Variable, Word
 
-MAX_BRACE_FIELDS = 1024
+ASSIGNMENT = re.compile(r"[A-Za-z_](?:\w|\\\n)*+(?:\[[^\]]*\])?\+?(?:\\\n)*+=")
+_MAX_BRACE_FIELDS = 1024
 _MAX_BRACES = 8
 
 _BRACE_MARKS = marks.LEFT_BRACE + marks.COMMA + marks.RIGHT_BRACE + "\ufdef"
@@ -28,6 +30,21 @@ class Expander:
         self._substitute = substitute
         self._afford = afford
 
+    def command(self, simple: Simple) -> tuple[list[Word], list[str], list[Word]]:
+        """The assignments before the program, not yet expanded; the other fields; and the word that each came from."""
+        assignments: list[Word] = []
+        argv: list[str] = []
+        places: list[Word] = []
+        for word in simple.words:
+            assigns = (not argv or argv[0] in DECLARATIONS) and ASSIGNMENT.match(simple.source, word.start, word.end)
+            if assigns and not argv:
+                assignments.append(word)
+            else:
+                fields = [self.text(word.parts)] if assigns else self.fields(word)
+                argv += fields
+                places += [word] * len(fields)
+        return assignments, argv, places
+
     def fields(self, word: Word) -> list[str]:
         first = word.parts[0] if len(word.parts) == 1 else None
         if isinstance(first, str) and first.isascii():
@@ -39,7 +56,8 @@ class Expander:
 
     def text(self, parts: Iterable[Part]) -> str:
         """The value of an assignment, a here-string or a heredoc, none of which is split into fields."""
-        return self._join(parts, split=False).translate(_PLAIN_BRACES)
+        plain = [part.translate(_PLAIN_BRACES) if isinstance(part, str) else part for part in parts]
+        return self._join(plain, split=False)
 
     def _join(self, parts: Iterable[Part], split: bool) -> str:
         return "".join([part if isinstance(part, str) else self._part(part, split) for part in parts])
@@ -72,7 +90,7 @@ class Expander:
         if text.count(marks.LEFT_BRACE) <= _MAX_BRACES:
             choices = []
             try:
-                for choice in bracex.iexpand(text.translate(_SWAP_BRACES), limit=MAX_BRACE_FIELDS):
+                for choice in bracex.iexpand(text.translate(_SWAP_BRACES), limit=_MAX_BRACE_FIELDS):
                     if not self._afford(len(choice) + 1):
                         break
                     choices.append(choice.translate(_SWAP_BRACES).translate(_PLAIN_BRACES))

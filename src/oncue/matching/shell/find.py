@@ -9,6 +9,7 @@ from oncue.matching.shell import marks
 _ANY_DEPTH = marks.STAR * 2
 _RUNS = ("-exec", "-execdir", "-ok", "-okdir")
 _NAMES = ("-name", "-iname", "-path", "-ipath", "-wholename")
+_NOT = ("!", "-not")
 _MAX_GLOBS = 256
 
 
@@ -35,10 +36,13 @@ def read_search(args: list[str]) -> Search:
 
 def _only_folders(tests: list[str]) -> bool:
     before = list(takewhile(lambda test: test != "-delete", tests))
-    if not {"-o", "-or", ",", "("}.isdisjoint(tests):
-        return False
-    triples = zip(["", *before], before, before[1:], strict=False)
-    return any((test, kind) == ("-type", "d") and sign not in ("!", "-not") for sign, test, kind in triples)
+    return {"-o", "-or", ",", "("}.isdisjoint(tests) and ("-type", "d") in _affirmed(before)
+
+
+def _affirmed(terms: list[str]) -> list[tuple[str, str]]:
+    """Each term that is not negated, with the one that follows it."""
+    triples = zip(["", *terms], terms, terms[1:], strict=False)
+    return [(test, value) for before, test, value in triples if before not in _NOT]
 
 
 def _split_commands(args: list[str], at: int) -> tuple[list[str], list[range]]:
@@ -66,9 +70,8 @@ def _names(tests: list[str]) -> list[tuple[str, str]]:
     for terms in alternatives:
         if "-prune" in terms and terms is not alternatives[-1]:
             continue
-        triples = list(zip(["", *terms], terms, terms[1:], strict=False))
-        wanted = [(test, name) for before, test, name in triples if test in _NAMES and before not in ("!", "-not")]
-        if not wanted or any(before in ("!", "-not") and test == "(" for before, test, _ in triples):
+        wanted = [(test, name) for test, name in _affirmed(terms) if test in _NAMES]
+        if not wanted or any(before in _NOT and test == "(" for before, test in pairwise(terms)):
             return []
         names.append(min(wanted, key=lambda pair: _NAMES.index(pair[0])))
     return names

@@ -34,6 +34,11 @@ def unknown(written: str) -> str:
     return OPEN + written.translate(_HIDE) + CLOSE
 
 
+def each_of(choices: list[str]) -> str:
+    """As live braces, so that what stands around it in a word is joined to every choice."""
+    return choices[0] if len(choices) == 1 else LEFT_BRACE + COMMA.join(choices) + RIGHT_BRACE
+
+
 def replace_unknown(word: str, replacement: str) -> str:
     return _UNKNOWN_PARTS.sub(replacement, word)
 

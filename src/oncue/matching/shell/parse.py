@@ -1,13 +1,12 @@
 """Follows a shell text, without running it, to the commands that it runs and the files that it touches."""
 
-import re
 from typing import NamedTuple
 
 from oncue.matching.shell import marks
 from oncue.matching.shell.arguments import Call, program_name, read_call
 from oncue.matching.shell.builtins import DECLARATIONS, apply_builtin
 from oncue.matching.shell.doubts import hides_code
-from oncue.matching.shell.expand import Expander
+from oncue.matching.shell.expand import ASSIGNMENT, Expander
 from oncue.matching.shell.files import uses
 from oncue.matching.shell.findings import Findings, Invocation
 from oncue.matching.shell.nested import PIPE_FILE, ShellText, Wrapped, nested
@@ -20,8 +19,6 @@ from oncue.matching.shell.scope import Scope, Stream, joined
 from oncue.matching.shell.script import Script
 from oncue.matching.shell.syntax import Group, Node, Simple, Substitution, Word
 
-_MAX_TURNS = 256
-_ASSIGNMENT = re.compile(r"[A-Za-z_](?:\w|\\\n)*+(?:\[[^\]]*\])?\+?(?:\\\n)*+=")
 # These run their command in the shell itself, so that its `cd` and assignments last.
 _IN_THIS_SHELL = frozenset(["eval", "source", "command", "builtin", "time"])
 
@@ -121,8 +118,6 @@ class _Follower:
     def _loop(self, head: list[Word], body: Node, context: _Context) -> Stream:
         name, *rest = self._fields(head, context) or [""]
         items = rest[1:] or [marks.unknown(f"${name}")]
-        if len(items) > _MAX_TURNS:
-            items = [marks.GAP.join(items)]  # One turn for them all still names every file.
         if context.conditional and name in context.scope.variables:
             self._findings.names.doubt([name])
         outputs = []
@@ -156,23 +151,11 @@ class _Follower:
         if not self._findings.afford_command(simple):
             return Stream((), marks.UNKNOWN)
         expander = self._expander(context)
-        assignments: list[Word] = []
-        argv: list[str] = []
-        places: list[Word] = []
-        for word in simple.words:
-            if (not argv or argv[0] in DECLARATIONS) and _ASSIGNMENT.match(simple.source, word.start, word.end):
-                if not argv:
-                    assignments.append(word)
-                    continue
-                fields = [expander.text(word.parts)]
-            else:
-                fields = expander.fields(word)
-            argv += fields
-            places += [word] * len(fields)
+        assignments, argv, places = expander.command(simple)
         stdin, files = redirected(simple.redirects, expander, context.stdin)
         before = context.scope.child() if files else context.scope
-        if assignments and argv:
-            context = context.subshell() if argv[0] not in _IN_THIS_SHELL | {"cd", "read"} else context
+        if assignments and argv and argv[0] not in (*_IN_THIS_SHELL, "cd", "read"):
+            context = context.subshell()
         for word in assignments:
             self._assign(expander.text(word.parts), context)
         if not argv or simple.source.startswith("((", places[0].start):
@@ -211,9 +194,10 @@ class _Follower:
             findings.add_touch(use, scope, index, stdin.text if program in ("tee", "sponge", "dd") else "")
         apply_builtin(program, call, scope, stdin.text)
         self._has_break |= program == "break"
-        findings.names.doubt(call.words if program == "unset" else ())
+        if program == "unset":
+            findings.names.doubt(call.words)
         if program in DECLARATIONS:
-            for word in filter(_ASSIGNMENT.match, call.words):
+            for word in filter(ASSIGNMENT.match, call.words):
                 self._assign(word, context)
         outputs = []
         for inner in nested(call, args, stdin.text):

@@ -67,7 +67,8 @@ class Programs:
 
     def canonical(self, program: str) -> str:
         """The table's name for a program: `pip` for `pip3`, `docker` for `docker-compose`."""
-        return self.full_name(program).partition(" ")[0] if program in self._spellings[""] else self.full_name(program)
+        name = self.full_name(program)
+        return name if name == program else name.partition(" ")[0]
 
     def full_name(self, program: str) -> str:
         """The name of its shape, which for a standalone spelling is a subcommand's: `docker compose`."""
