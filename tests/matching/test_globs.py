@@ -59,9 +59,15 @@ def test_the_root_is_literal(root):
     assert not covers("src/*.py", "/a1/b/xy/src/a.py", root)
 
 
-@pytest.mark.parametrize("glob", ["", "{a,b}" * 20, "{1..99999999999}", "{" * 2000, "*.@(js|ts)", "a" * 5000])
+@pytest.mark.parametrize("glob", ["", "{a,b}" * 20, "{1..99999999999}", "{" * 2000, "*.@(js|ts)"])
 def test_a_glob_that_cannot_work_is_refused(glob):
     assert glob_error(glob)
+
+
+def test_a_glob_may_have_4096_characters_and_256_alternatives():
+    assert (glob_error("a" * 4096), glob_error("{1..256}")) == (None, None)
+    assert "4096 characters" in glob_error("a" * 4097)
+    assert "256 alternatives" in glob_error("{1..257}")
 
 
 @pytest.mark.parametrize(

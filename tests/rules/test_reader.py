@@ -300,3 +300,10 @@ def test_any_text_gives_a_rule_or_a_located_error(read_text):
         reading = read_text("---\n" + head)
         assert (reading.rule is None) == any(problem.severity == "error" for problem in reading.problems), head
         assert all(1 <= problem.line <= head.count("\n") + 2 for problem in reading.problems), head
+
+
+def test_a_check_may_take_1800_seconds(read, rule):
+    head = "runs: git commit\naction: {{type: run, command: make lint, timeout: {}}}"
+    assert rule(head.format(1800)).actions[0].timeout == 1800
+    (problem,) = read(head.format(1801)).problems
+    assert (problem.severity, "1 to 1800 seconds" in problem.message) == ("error", True)

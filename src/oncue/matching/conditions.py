@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
 Access: TypeAlias = Literal["read", "write"]
+Kind: TypeAlias = Literal["contains", "regex", "name", "words", "runs", "path"]
 # `script` is the whole shell text and nothing else, as other tools' formats mean it.
 Key: TypeAlias = Literal[
     "input", "command", "script", "result", "adds", "cwd", "model", "tool", "source", "branch", "host", "bot",
@@ -20,7 +21,7 @@ class Pattern(NamedTuple):
           in any case
     """
 
-    kind: Literal["contains", "regex", "name", "words", "runs", "path"]
+    kind: Kind
     text: str
 
 

@@ -1,6 +1,5 @@
 """What a patch or an edit changes: which files, and the text that it adds to each."""
 
-import codecs
 import re
 from collections import Counter
 from typing import NamedTuple
@@ -125,6 +124,5 @@ def _unquoted(path: str) -> str:
     """Git quotes unusual names as C does, with octal bytes."""
     if not re.fullmatch(r'"(?:\\(?:[0-3][0-7]{2}|[abtnvfr"\\])|[^"\\])*"', path):
         return path
-    return (
-        codecs.decode(path[1:-1].encode(errors="replace"), "unicode_escape").encode("latin-1").decode(errors="replace")
-    )
+    one_letter_a_byte = path[1:-1].encode(errors="replace").decode("unicode_escape")
+    return one_letter_a_byte.encode("latin-1").decode(errors="replace")

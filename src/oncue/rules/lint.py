@@ -31,9 +31,8 @@ def lint(text: str, rule: Rule) -> list[Problem]:
         for action in rule.actions:
             if action.prepend[-1:].isalnum() or re.match(r"[-\w]", action.append):
                 fault = "`modify` adds no space, so its text runs into the command."
-                report.warn(
-                    document.fields.line, f"{fault} Put one inside quotes: `prepend: 'uv run '`, `append: ' -q'`."
-                )
+                fix = "Put one inside quotes: `prepend: 'uv run '`, `append: ' -q'`."
+                report.warn(document.fields.line, f"{fault} {fix}")
     warnings = {problem for problem in report.problems if problem.severity == "warning"}
     return sorted(warnings)
 

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Literal, TypeAlias
 
-from oncue.matching.conditions import Pattern
+from oncue.matching.conditions import Kind, Pattern
 from oncue.matching.globs import glob_error
 from oncue.matching.js_regex import regex_error
 from oncue.matching.shell.runs import runs_error
@@ -14,8 +13,6 @@ from oncue.rules.keys import Key, Shape
 from oncue.rules.nodes import Map, Mistake, Node, shown
 from oncue.rules.report import Report
 from oncue.rules.spelling import nearest
-
-Kind: TypeAlias = Literal["contains", "regex", "name", "words", "runs", "path"]
 
 KINDS: Mapping[Shape, Kind] = {
     "substrings": "contains", "name patterns": "name", "words": "words", "commands": "runs", "globs": "path",
