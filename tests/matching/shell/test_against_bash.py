@@ -28,12 +28,13 @@ WRAPPERS = {
     "nohup": 'exec "$@"',
     "timeout": 'shift; exec "$@"',
 }
-PRELUDE = "v='p q'; e=; list=(m 'n o')\n"
+PRELUDE = "v='p q'; e=; list=(m 'n o'); list+=(k)\n"
 NAMES = ["one", "two", "\\one", "t'w'o", 'o"ne"', "A=1 two", "env B=2 one", "command two", "$e one"]
 WORDS = [
     *["a", "-f", "--x=y", "a/b.c", "é", "a#b", "done", "{}", "a,b", "a\\ b", "\\;", "x\\\ny", "''", '""', "'*'"],
     *["'a; one'", '"a | two"', "'$(one)'", '"\\$v \\" \\a"', "$'a\\tb\\''", '"it\'s"', "'#'", '"a\nb"'],
     *["$v", '"$v"', "${v}z", "$v/$v.c", "$e", '"$e"', "${e:-d}", '"${list[@]}"', "{a,b}c", "x{1..3}", "'{a,b}'"],
+    *['"${list[*]}"', '"$list"', "$list", "${list[*]}", '"x${list[@]}y"'],
     *["$(echo r s)", '"$(echo r  s)"', "`echo t`", "{a,{b,c}}", '"a"{,.bak}', "{a,'b,c'}", "$'\\303\\251'"],
 ]
 # Every part of each form runs, exactly once for each time that oncue reports it.
@@ -116,6 +117,9 @@ ODD_FORMS = [
     "c=:; read <<< command; $REPLY CMD", "c=:; read -a c <<< command; $c CMD",
     "f() { [ $1 = : ] && f eval \"$2\"; $1 \"$2\"; }; f : QCMD", "f() { eval \"$1\"; }; (f() { :; }); f QCMD",
     "f() { eval \"$1\"; }; false && f() { :; }; f QCMD", "(command_not_found_handle() { shift; \"$@\"; }; x CMD)",
+    "c=(); c+=(CMD); ${c[*]}", "c=(env); c+=(CMD); \"${c[@]}\"",
+    "c=(CMD); bash -c \"${c[*]}\"", "c=(CMD); \"${c[@]:-x}\"", "c=(CMD); \"${e:-${c[@]}}\"",
+    "c=(CMD); bash <<< ${c[@]}", "bash -c 'bash -c \"$*\"' _ CMD", "bash -c 'c=$@; bash -c \"$c\"' _ CMD",
     "c=eval; ${c+eval} QCMD", "c=; for c in eval; do :; done; $c QCMD", "c=; false && for c in :; do :; done; $c CMD",
     # Output that is run
     "$(true || echo :) CMD", "$(if true; then :; else echo :; fi) CMD", "$(f() { echo :; }) CMD",

@@ -73,6 +73,7 @@ def described(touch):
         ("find db -name '*.sql' -print0 | xargs -0 rm", "read:db write~db/**/*.sql"),
         ("find db -name '*.sql' | while read f; do rm \"$f\"; done", "read:db write~db/**/*.sql"),
         ('ls *.a *.b | while read f; do g=$f; rm "db/$g"; done', "read~*.a read~*.b write~db/*.a write~db/*.b"),
+        ('a=(x); a+=(y z); rm "${a[@]}" "db/$a"', "write:x write:y write:z write:db/x"),
         ("f={a,b}; rm $f", "write:{a,b}"),
         (r"rm $'caf\303\251' $(printf '\xc3\xa0')", "write:café write:à"),
         ("tool build src/a b.txt --config=c.yml https://x.invalid/d", "read:c.yml read:src/a read:b.txt"),
@@ -82,6 +83,13 @@ def described(touch):
 )
 def test_touches(text, expected):
     assert [described(touch) for touch in touches(text)] == expected.split()
+
+
+@pytest.mark.parametrize(
+    "text", [r"printf 'a b\0' | xargs -0 rm", """echo '"a b"' | xargs rm""", r"echo 'a\ b' | xargs rm"]
+)
+def test_xargs_keeps_a_name_with_a_space_whole(text):
+    assert [touch.path for touch in touches(text)] == ["/repo/a b"]
 
 
 def test_each_turn_of_a_long_loop_names_its_own_file():

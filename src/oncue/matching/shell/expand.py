@@ -57,23 +57,34 @@ class Expander:
     def text(self, parts: Iterable[Part]) -> str:
         """The value of an assignment, a here-string or a heredoc, none of which is split into fields."""
         plain = [part.translate(_PLAIN_BRACES) if isinstance(part, str) else part for part in parts]
-        return self._join(plain, split=False)
+        text = self._join(plain, split=False)
+        return text if any(isinstance(part, Array) for part in plain) else text.replace(marks.GAP, " ")
 
     def _join(self, parts: Iterable[Part], split: bool) -> str:
         return "".join([part if isinstance(part, str) else self._part(part, split) for part in parts])
 
     def _part(self, part: Variable | Substitution | Array, split: bool) -> str:
         if isinstance(part, Array):
-            return "=" + marks.GAP.join(field for item in part.items for field in self.fields(item))
+            items = marks.GAP.join(field for item in part.items for field in self.fields(item))
+            return f"={marks.GAP}{items}" if part.appends else f"={items}"
         value = self._variable(part) if isinstance(part, Variable) else self._substitute(part)
         if value is None or not self._afford(len(value)):
             return marks.unknown(part.written)
-        return marks.with_live_globs(_BLANKS.sub(marks.GAP, value)) if split and not part.quoted else value
+        if split and not part.quoted:
+            return marks.with_live_globs(_BLANKS.sub(marks.GAP, value))
+        return value if _is_list(part) else value.replace(marks.GAP, " ")
 
     def _variable(self, variable: Variable) -> str | None:
         operation = self._join(variable.inner, split=False)
         value = self._scope.value(variable.name)
-        if value is None or not operation or operation in ("[@]", "[*]"):
+        if value is None:
+            return None
+        value = value.lstrip(marks.GAP)  # Left by `+=` on an empty array.
+        if operation in ("[@]", "[*]"):
+            return value
+        if variable.name not in ("@", "*"):
+            value = value.partition(marks.GAP)[0]  # Of an array, the first item.
+        if not operation:
             return value
         if default := re.match(r":?[-=?]", operation):
             value = value or (operation[default.end() :] if default[0] in (":-", ":=") else "")
@@ -105,4 +116,5 @@ class Expander:
 
 
 def _is_list(part: Part) -> bool:
-    return isinstance(part, Variable) and (part.name == "@" or part.inner == ("[@]",))
+    """Whether it gives a field for each item, even in quotes."""
+    return isinstance(part, Variable) and "@" in part.written

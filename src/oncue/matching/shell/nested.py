@@ -1,5 +1,6 @@
 """What a command runs in its turn: a wrapped command, or shell text."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from oncue.matching.shell.find import read_search
 
 PIPE_FILE = "/dev/fd/63"  # What a process substitution expands to.
 _DESCRIPTORS = ("/dev/fd/", "/proc/self/fd/")
+_QUOTING = r"""'([^']*)'|"([^"]*)"|\\(.)"""
 _MAX_FILLING = 1 << 20
 
 
@@ -66,7 +68,13 @@ def _xargs(call: Call, wrapped: Wrapped, stdin: str) -> Iterator[Wrapped]:
         items = [line.strip() for line in lines if line.strip()]
         yield from _for_each(wrapped, placeholder, items or [marks.unknown(placeholder)])
     else:
-        yield wrapped._replace(argv=wrapped.argv + [item.strip("'\"") for line in lines for item in line.split()])
+        items = lines if "--null" in call.flags else [item for line in lines for item in _items(line)]
+        yield wrapped._replace(argv=[*wrapped.argv, *filter(None, items)])
+
+
+def _items(line: str) -> list[str]:
+    """`xargs` splits at blanks, and has quotes of its own."""
+    return [re.sub(_QUOTING, r"\1\2\3", item[0]) for item in re.finditer(rf"(?:{_QUOTING}|\S)++", line)]
 
 
 def _for_each(wrapped: Wrapped, placeholder: str, items: list[str]) -> Iterator[Wrapped]:

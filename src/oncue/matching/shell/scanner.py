@@ -127,7 +127,7 @@ class Scanner:
             case "backticks":
                 return Substitution(self._backticks(written[1:-1], quoted), written, quoted)
             case "array":
-                return self._array()
+                return self._array(appends=self.text.endswith("+", 0, found.start()))
             case "stray":
                 self.sound = False
         return _literal(found.lastgroup, written)
@@ -157,14 +157,14 @@ class Scanner:
         self.sound &= not _CODE_IN_BRACES.search("".join([part for part in inner if isinstance(part, str)]))
         return Variable(name, self.text[start : self.position], quoted, tuple(inner))
 
-    def _array(self) -> Array:
+    def _array(self, appends: bool) -> Array:
         items = []
         self._skip(_BETWEEN_ITEMS)
         while (item := self.word()).end > item.start:
             items.append(item)
             self._skip(_BETWEEN_ITEMS)
         self._expect(")")
-        return Array(tuple(items))
+        return Array(tuple(items), appends)
 
     def _backticks(self, text: str, quoted: bool) -> Node:
         text = re.sub(r'\\([$`"\\])' if quoted else r"\\([$`\\])", r"\1", text)

@@ -22,6 +22,7 @@ class Substitution(NamedTuple):
 
 class Array(NamedTuple):
     items: tuple[Word, ...]
+    appends: bool  # It follows `+=`.
 
 
 class Word(NamedTuple):
