@@ -1,7 +1,14 @@
-"""Pi session files written by hand, and the reports on them."""
+"""Pi session files made up line by line, and the reports on them."""
 
 import json
 from datetime import UTC, datetime
+
+import pytest
+
+from oncue.history import batch, transcripts
+from oncue.history.replay import Project
+from oncue.history.report import report_of
+from oncue.store.places import find_places
 
 START = 1_800_000_000
 
@@ -47,6 +54,12 @@ class PiSession:
 
 def report(box, command="replay", *arguments, **options):
     return json.loads(box.oncue(command, "--json", *arguments, check=True, **options).stdout)
+
+
+def in_process(box):
+    project = Project((str(box.project),), find_places(box.env), True, {})
+    sessions = transcripts.sessions_of(transcripts.named([str(box.agent_dir)], pytest.fail))
+    return report_of("replay", batch.replay_all(project, sessions, lambda _: None), [])
 
 
 def kinds(report):

@@ -39,6 +39,18 @@ def test_the_cache_expires_and_compaction_ends_the_cost(box):
     assert (found["always_on"], found["rule_text"]) == ((2 * PLAIN, PLAIN, 0), (2 * WRAPPED, 0, 0))
 
 
+def test_compaction_keeps_the_cost_of_the_text_that_it_keeps(box):
+    session = PiSession(box)
+    prompts = {}
+    for name in "abc":
+        box.rule(name, f"words: {name}{name}", name * len(TEXT))
+        prompts[name] = session.prompt(name * 2)
+        session.reply()
+    session.entry("compaction", firstKeptEntryId=prompts["b"])
+    session.reply()
+    assert costs(box)["rule_text"] == ((3 + 2) * WRAPPED, (1 + 2) * WRAPPED, 0)
+
+
 def test_a_hold_costs_one_request_for_the_whole_batch_and_can_outweigh_the_saving(box):
     box.rule("r", "runs: make", TEXT)
     PiSession(box).turn(bash("make a"), bash("make b"), context=50_000).reply()

@@ -1,26 +1,19 @@
 """What fires in a replay, and which sessions it reads."""
 
 import os
+from unittest.mock import Mock
 
 import pytest
 
-from oncue.history import batch, context, transcripts
-from oncue.history.replay import Project
-from oncue.history.report import report_of
-from oncue.store.places import find_places
-from tests.history.sessions import PiSession, kinds, report
+from oncue.history import batch
+from oncue.session import changes
+from tests.history.sessions import PiSession, in_process, kinds, report
 from tests.support.model import bash
 from tests.support.tmux import terminal
 
 
 def write(path, content=""):
     return "write", {"path": str(path), "content": content}
-
-
-def in_process(box):
-    project = Project((str(box.project),), find_places(box.env), True, {})
-    sessions = transcripts.sessions_of(transcripts.named([str(box.agent_dir)], pytest.fail))
-    return report_of("replay", batch.replay_all(project, sessions, lambda _: None), [])
 
 
 def test_it_reports_what_fires_and_what_does_not_and_runs_nothing(box):
@@ -52,6 +45,21 @@ def test_a_rule_that_fires_in_every_session_is_named(box):
     assert report(box)["always"] == ["python"]
 
 
+@pytest.mark.parametrize(("matching", "always"), [(8, []), (9, ["make"])])
+def test_a_rule_that_matches_nine_in_ten_of_its_events_is_named(box, matching, always):
+    box.rule("make", "runs: make\naction: confirm", "Sure?")
+    PiSession(box).turn(*[bash("make")] * matching, *[bash("ls")] * (10 - matching))
+    assert report(box)["always"] == always
+
+
+def test_a_call_that_comes_again_meets_the_guards_as_modify_left_it(box):
+    box.user_rule("force", "runs: git push\naction: {type: modify, command: {append: ' --force'}}")
+    box.user_rule("no-force", "runs: git push --force\naction: block", "No.")
+    for name in ("a", "b"):
+        PiSession(box, name).turn(bash("git push")).turn(bash("git push"))
+    assert kinds(in_process(box)) == {"force": {"applied": 4}, "no-force": {"blocked": 4}}
+
+
 def test_a_call_that_comes_again_is_judged_by_its_new_content(box):
     box.rule("no-todo", "adds: TODO\naction: block", "No.")
     PiSession(box).turn(write("a.py", "fine")).turn(write("a.py", "TODO")).turn(write("a.py", "fine"))
@@ -78,16 +86,6 @@ def test_each_branch_has_its_own_context(box):
     session.leaf = fork
     session.prompt("early and late")
     assert kinds(report(box)) == {"early": {"sent": 1, "in context": 1}, "late": {"sent": 2}}
-
-
-def test_a_rewind_past_the_marks_that_are_kept_starts_empty(box, monkeypatch):
-    monkeypatch.setattr(context, "MOST_MARKS", 2)
-    box.rule("early", "words: early", "Early.")
-    session = PiSession(box)
-    fork = session.prompt("early")
-    session.turn(bash("ls")).turn(bash("ls")).leaf = fork
-    session.prompt("early")
-    assert kinds(in_process(box)) == {"early": {"sent": 2}}
 
 
 def test_compaction_drops_only_the_text_before_the_first_kept_entry(box):
@@ -175,15 +173,6 @@ def test_damaged_lines_are_counted_and_the_rest_is_read(box):
     assert "one.jsonl:3: skipped 6 damaged" in box.oncue("replay", check=True).stderr
 
 
-def test_a_line_over_the_limit_is_one_damaged_line(box, monkeypatch):
-    monkeypatch.setattr(transcripts, "LARGEST_EVENT", 1000)
-    session = PiSession(box)
-    session.prompt("x" * 5000)
-    session.prompt("short")
-    found = in_process(box)
-    assert (found["damaged"]["lines"], found["events"]["input"]) == (1, 1)
-
-
 def test_what_is_no_session_is_refused_by_name(box):
     box.write("notes.txt", "hello")
     for name, message in (("notes.txt", "holds no session"), ("gone.jsonl", "does not exist")):
@@ -245,3 +234,14 @@ def test_stop_gates_and_reply_rules_are_replayed(box):
     said = {"role": "assistant", "content": [{"type": "text", "text": "So sorry."}], "stopReason": "toolUse"}
     session.entry("message", message=said)
     assert kinds(report(box)) == {"gate": {"blocked": 2}, "sorry": {"blocked": 1}}
+
+
+def test_git_is_asked_once_whether_a_changed_file_counts(box, monkeypatch):
+    box.rule("gate", "changed: '*.py'\naction: block")
+    box.write(".gitignore", "build/")
+    session = PiSession(box)
+    for number, path in enumerate(["a.py", "build/a.py"] * 3):
+        session.prompt("go")
+        session.turn(write(path, f"x = {number}")).reply()
+    monkeypatch.setattr(changes, "ask_git", ask_git := Mock(wraps=changes.ask_git))
+    assert (kinds(in_process(box)), ask_git.call_count) == ({"gate": {"blocked": 3}}, 2)

@@ -22,9 +22,12 @@ def replay_all(project: Project, sessions: Sequence[Session], advance: Callable[
     return total
 
 
+def workers_for(size: int, sessions: int) -> int:
+    return min(size // BYTES_PER_WORKER, sessions, os.cpu_count() or 1, _MOST_WORKERS)
+
+
 def _tallies(project: Project, sessions: Sequence[Session], advance: Callable[[int], None]) -> Iterator[Tally]:
-    size = sum(session.size for session in sessions)
-    workers = min(size // BYTES_PER_WORKER, len(sessions), os.cpu_count() or 1, _MOST_WORKERS)
+    workers = workers_for(sum(session.size for session in sessions), len(sessions))
     if workers < 2:
         replayer = Replayer(project)
         yield from (replayer.replay(session, advance) for session in sessions)

@@ -13,18 +13,26 @@ from oncue.rules.model import Rule
 MOST_MARKS = 20_000
 
 
+class Addition(NamedTuple):
+    """A link of a chain, so that adding one copies none of the others."""
+
+    turn: int
+    size: int  # in tokens, of this and all before it
+    earlier: "Addition | None"
+
+
 class Contents(NamedTuple):
     """Never changed in place, so that a mark can keep it at no cost."""
 
     texts: Mapping[str, int] = {}  # a rule's body -> the turn in which it was last sent
-    tokens: tuple[tuple[int, int], ...] = ()  # for each addition: its turn, and the tokens of all up to it
+    latest: Addition | None = None
     repeated: frozenset[str] = frozenset()  # texts that the model had read before they were last sent
     system_tokens: int = 0
     lasting: State = State()  # what compaction leaves alone
 
     @property
     def size(self) -> int:
-        return self.tokens[-1][1] if self.tokens else 0
+        return self.latest.size if self.latest else 0
 
 
 class Context:
@@ -57,7 +65,7 @@ class Context:
 
     def add(self, tokens: int) -> None:
         contents = self.contents
-        self.contents = contents._replace(tokens=(*contents.tokens, (self.turn, contents.size + tokens)))
+        self.contents = contents._replace(latest=Addition(self.turn, contents.size + tokens, contents.latest))
 
     def add_to_system(self, tokens: int) -> None:
         self.contents = self.contents._replace(system_tokens=self.contents.system_tokens + tokens)
@@ -77,8 +85,19 @@ class Context:
 
     def compact(self, first_kept: str) -> None:
         since = self._marks[first_kept][0] if first_kept in self._marks else self.turn + 1
-        texts, tokens, *_ = self.contents
-        texts = {body: turn for body, turn in texts.items() if turn >= since}
-        dropped = max((size for turn, size in tokens if turn < since), default=0)
-        tokens = tuple((turn, size - dropped) for turn, size in tokens if turn >= since)
-        self.contents = self.contents._replace(texts=texts, tokens=tokens, repeated=frozenset())
+        texts = {body: turn for body, turn in self.contents.texts.items() if turn >= since}
+        latest = _kept(self.contents.latest, since)
+        self.contents = self.contents._replace(texts=texts, latest=latest, repeated=frozenset())
+
+
+def _kept(addition: Addition | None, since: int) -> Addition | None:
+    """The chain without the additions before this turn."""
+    kept = []
+    while addition and addition.turn >= since:
+        kept.append(addition)
+        addition = addition.earlier
+    dropped = addition.size if addition else 0
+    chain = None
+    for turn, size, _ in reversed(kept):
+        chain = Addition(turn, size - dropped, chain)
+    return chain

@@ -33,7 +33,7 @@ def tally_of(
     for (host, name), rows in groupby(firings, key=lambda firing: (firing.host, firing.session)):
         fired = list(_by_event(rows))
         if recording := recordings.get((host, name)):
-            tally = _Journalled(recording, replayer.locate(recording)[1], fired).priced(advance)
+            tally = _Journalled(recording, replayer.locate(recording)[1].rulebook, fired).priced(advance)
         else:
             tally = Tally()
         for one in fired:

@@ -1,7 +1,7 @@
 """Today's rules over one recorded session, by the real engine. Nothing is run, asked or recorded."""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from oncue.engine import delivery
 from oncue.engine.decide import decide
@@ -9,10 +9,10 @@ from oncue.engine.effects import Decision, Match
 from oncue.engine.events import Call, Event, Work
 from oncue.engine.gates import LIMITS
 from oncue.engine.work import prompted
-from oncue.history.judging import Judge
+from oncue.history.memory import Memory
 from oncue.history.meter import always_on_tokens
 from oncue.history.relocation import Relocation, root_of
-from oncue.history.rulebook import Rulebook, rulebook_for
+from oncue.history.rulebook import rulebook_for
 from oncue.history.steps import (
     Compaction,
     ModelChange,
@@ -31,13 +31,16 @@ from oncue.history.steps import (
 from oncue.history.tally import Fired, Tally
 from oncue.history.walk import Walk
 from oncue.rules.model import EventName, Rule
-from oncue.session.changes import with_result, without_ignored
+from oncue.session.changes import with_result
+from oncue.session.judge import judge, observe
 from oncue.session.recording import outcome_of
 from oncue.store.places import Places
 from oncue.ui.text import estimate_tokens
 from oncue.workspace.calls import describe
 
 _EVENTS = frozenset({"input", "before_agent_start", "tool_call", "tool_result", "user_bash", "reply", "before_stop"})
+# A result's conditions on these need more than was worked out for its call: expanded globs, and this call's own text.
+_DESCRIBED_ANEW = frozenset({"paths", "adds"})
 
 # From a host's own name and arguments for a tool to Pi's.
 Translation: TypeAlias = Callable[[str, Mapping[str, object]], tuple[str, Mapping[str, object]]]
@@ -60,24 +63,25 @@ class Project(NamedTuple):
 class Replayer:
     def __init__(self, project: Project) -> None:
         self.project = project
-        self._rulebook: tuple[str, Rulebook] | None = None
+        self._latest: tuple[str, Memory] | None = None
 
-    def locate(self, recording: Recording) -> tuple[Relocation, Rulebook]:
+    def locate(self, recording: Recording) -> tuple[Relocation, Memory]:
         checkouts, places, trusted, _ = self.project
         relocation = Relocation(root_of(recording.cwd, checkouts), checkouts[0])
         cwd = relocation.path(recording.cwd)
-        if self._rulebook is None or self._rulebook[0] != cwd:
-            self._rulebook = cwd, rulebook_for(cwd, checkouts[0], places, trusted)
-        self._rulebook[1].leave_nested()
-        return relocation, self._rulebook[1]
+        if self._latest is None or self._latest[0] != cwd:
+            self._latest = cwd, Memory(rulebook_for(cwd, checkouts[0], places, trusted))
+        _, memory = self._latest
+        memory.rulebook.leave_nested()
+        return relocation, memory
 
     def replay(self, session: Session, advance: Callable[[int], None]) -> Tally:
         tally = Tally()
         for recording in session.recordings:
-            relocation, rulebook = self.locate(recording)
-            walk = _Replay(recording, rulebook, relocation, self.project.translations.get(recording.host))
+            relocation, memory = self.locate(recording)
+            walk = _Replay(recording, memory, relocation, self.project.translations.get(recording.host))
             walk.read(advance)
-            rules = filter(is_replayed, rulebook.current().ruleset.rules)
+            rules = filter(is_replayed, memory.rulebook.current().ruleset.rules)
             walk.tally.price(walk.meter, always_on_tokens(rules, walk.standing))
             tally.merge(walk.tally)
             tally.totals["moved_sessions"] |= relocation.moves
@@ -87,11 +91,11 @@ class Replayer:
 
 class _Replay(Walk):
     def __init__(
-        self, recording: Recording, rulebook: Rulebook, relocation: Relocation, translate: Translation | None
+        self, recording: Recording, memory: Memory, relocation: Relocation, translate: Translation | None
     ) -> None:
-        super().__init__(recording, rulebook.standing(recording.host))
-        self._rulebook = rulebook
-        self._judge = Judge(rulebook, self.context)
+        super().__init__(recording, memory.rulebook.standing(recording.host))
+        self._memory = memory
+        self._rulebook = memory.rulebook
         self._relocation = relocation
         self._translate = translate
         self._cwd = relocation.path(recording.cwd)
@@ -117,8 +121,7 @@ class _Replay(Walk):
             case Prompt():
                 self._prompt(step)
             case UserCommand():
-                event = self._event("user_bash", "bash", self._relocation.input({"command": step.command}))
-                self._note(step.time, event, self._judge.event(event))
+                self._user_command(step)
             case ModelChange():
                 self._model = step.model
             case Place():
@@ -126,26 +129,46 @@ class _Replay(Walk):
             case Compaction():
                 self._compacted = True
 
-    def _event(self, name: EventName, tool: str = "", arguments: Mapping[str, object] = {}) -> Event:
-        host, branch = self.recording.host, self._branch
-        return Event(name, self._cwd, tool=tool, input=arguments, model=self._model, host=host, branch=branch)
+    def _event(self, name: EventName, **fields: Any) -> Event:
+        return Event(name, self._cwd, model=self._model, host=self.recording.host, branch=self._branch, **fields)
+
+    def _count(self, name: EventName, time: float) -> None:
+        self.tally.events[name] += self.counts(time)
+
+    def _is_heard(self, name: EventName, time: float) -> bool:
+        """Counts an event, and says whether any rule listens for it. oncue's own guards hear every call."""
+        self._count(name, time)
+        return bool(self._rulebook.current().ruleset.on(name).rules)
+
+    def _judged(self, event: Event, described: Call | None = None) -> Decision:
+        return judge(self._rulebook, observe(self._rulebook, event, self.context, described), self.context)
 
     def _prompt(self, prompt: Prompt) -> None:
-        self._restore(prompt.time)
-        event = self._event("input")._replace(text=prompt.text, source="interactive")
-        typed = self._judge.event(event)
-        self._note(prompt.time, event, typed)
-        if typed.answer is None:
-            text = typed.prompt or prompt.text
-            event = self._event("before_agent_start")._replace(text=text, opens_run=prompt.opens_run)
-            self._work = prompted(self._work, event)
-            self._note(prompt.time, event, self._judge.event(event))
+        time, text, opens_run = prompt
+        self._restore(time)
+        if self._is_heard("input", time):
+            event = self._event("input", text=text, source="interactive")
+            typed = self._judged(event)
+            self._apply(time, event, typed, text)
+            if typed.answer is not None:
+                return
+            text = typed.prompt or text
+        event = self._event("before_agent_start", text=text, opens_run=opens_run)
+        self._work = prompted(self._work, event)
+        if self._is_heard(event.name, time):
+            self._apply(time, event, self._judged(event), text)
+
+    def _user_command(self, step: UserCommand) -> None:
+        event = self._event("user_bash", tool="bash", input=self._relocation.input({"command": step.command}))
+        self._count(event.name, step.time)
+        self._apply(step.time, event, self._judged(event), event.command)
 
     def _call(self, step: ToolCall) -> None:
         tool, arguments = self._translate(step.tool, step.input) if self._translate else (step.tool, step.input)
-        event = self._event("tool_call", tool, self._relocation.input(arguments))
-        decision, call = self._judge.call(event)
-        self._note(step.time, event, decision, arguments)
+        event = self._event("tool_call", tool=tool, input=self._relocation.input(arguments))
+        self._count(event.name, step.time)
+        decision, call = self._memory.judge_call(event, self.context)
+        self._apply(step.time, event, decision, _subject(arguments))
         if decision.blocks:
             return
         if decision.command is None:
@@ -155,17 +178,24 @@ class _Replay(Walk):
 
     def _result(self, step: ToolResult, event: Event, call: Call | None) -> None:
         event = event._replace(name="tool_result", result=step.text, failed=step.failed)
-        self._note(step.time, event, self._judge.result(event, call))
+        if self._is_heard(event.name, step.time):
+            keys = self._rulebook.current().ruleset.on(event.name).finders.targets
+            decision = self._judged(event, call if _DESCRIBED_ANEW.isdisjoint(keys) else None)
+            self._apply(step.time, event, decision, _subject(event.input))
         if (ruleset := self._rulebook.current().ruleset).on("before_stop").rules:
-            counted = without_ignored(call or describe(event, ruleset), [ruleset])
+            counted = self._memory.as_work(call or describe(event, ruleset))
             self._work = with_result(self._work, event, counted, [ruleset])
 
     def _said(self, said: Said) -> None:
-        happens: dict[EventName, bool] = {"reply": bool(said.text), "before_stop": said.is_last}
-        for name in (name for name in happens if happens[name]):
-            event = self._event(name)._replace(says=said.text, work=self._work)
-            decision, self._work = LIMITS[name](self._judge.event(event), self._work)
-            self._note(said.time, event, decision)
+        if said.text and self._is_heard("reply", said.time):
+            self._gate("reply", said)
+        if said.is_last and self._is_heard("before_stop", said.time):
+            self._gate("before_stop", said)
+
+    def _gate(self, name: EventName, said: Said) -> None:
+        event = self._event(name, says=said.text, work=self._work)
+        decision, self._work = LIMITS[name](self._judged(event), self._work)
+        self._apply(said.time, event, decision, said.text)
 
     def _restore(self, time: float) -> None:
         if self._compacted:
@@ -174,13 +204,9 @@ class _Replay(Walk):
             lost = delivery.lost(self._rulebook.current().ruleset.rules, state)
             self._apply(time, event, decide(lost, state, event, Call()), "")
 
-    def _note(self, time: float, event: Event, decision: Decision, written: Mapping[str, object] | None = None) -> None:
-        """`written`: the arguments before their paths were moved."""
-        self.tally.events[event.name] += self.counts(time)
-        if decision.matches:
-            self._apply(time, event, decision, event.text or event.says or _subject(written or event.input))
-
     def _apply(self, time: float, event: Event, decision: Decision, subject: str) -> None:
+        if not decision.matches:
+            return
         context = self.context
         in_system = decision.state.system[len(context.contents.lasting.system) :]
         if decision.deliver or decision.switches or in_system:

@@ -22,18 +22,22 @@ class Timeline:
         self._fit()
 
     def merge(self, other: "Timeline") -> None:
-        self.width = max(self.width, other.width)
-        self._regroup([*self.columns.items(), *other.columns.items()])
+        if other.width > self.width:
+            self._widen(other.width)
+        self._take(other.columns)
         self._fit()
 
     def _fit(self) -> None:
         while len(self.columns) > MOST_COLUMNS:
-            self.width = _WIDTHS[_WIDTHS.index(self.width) + 1]
-            self._regroup(list(self.columns.items()))
+            self._widen(_WIDTHS[_WIDTHS.index(self.width) + 1])
 
-    def _regroup(self, columns: list[tuple[int, Counter[Cell]]]) -> None:
-        self.columns = defaultdict(Counter)
-        for start, counts in columns:
+    def _widen(self, width: int) -> None:
+        narrower = self.columns
+        self.width, self.columns = width, defaultdict(Counter)
+        self._take(narrower)
+
+    def _take(self, columns: dict[int, Counter[Cell]]) -> None:
+        for start, counts in columns.items():
             self.columns[self._start(start)].update(counts)
 
     def _start(self, when: float) -> int:

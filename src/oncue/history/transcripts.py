@@ -88,15 +88,8 @@ def recognised(paths: Iterable[str], warn: Callable[[str], None]) -> list[Record
     recordings = []
     for path in filter(os.path.isfile, dict.fromkeys(map(os.path.realpath, paths))):
         try:
-            with open(path, "rb") as file:
-                entries = (entry for line in _lines(file) if (entry := _entry(line)))
-                first = next(entries, {})
-                found = (form.recognise(path, first, entries) for form in FORMATS.values())
-                if recording := next(filter(None, found), None):
-                    status = os.fstat(file.fileno())
-                    recordings.append(recording._replace(size=status.st_size, modified=status.st_mtime))
-                elif _is_headless(first):
-                    raise ValueError
+            if recording := _recording_at(path):
+                recordings.append(recording)
         except OSError as error:
             warn(f"{path} is left out: {error.strerror}.")
         except _MALFORMED:
@@ -104,8 +97,17 @@ def recognised(paths: Iterable[str], warn: Callable[[str], None]) -> list[Record
     return recordings
 
 
-def _is_headless(first: JsonObject) -> bool:
-    return "parentId" in first or "payload" in first
+def _recording_at(path: str) -> Recording | None:
+    with open(path, "rb") as file:
+        entries = filter(None, map(_entry, _lines(file)))
+        first = next(entries, {})
+        for form in FORMATS.values():
+            if recording := form.recognise(path, first, entries):
+                status = os.fstat(file.fileno())
+                return recording._replace(size=status.st_size, modified=status.st_mtime)
+    if "parentId" in first or "payload" in first:
+        raise ValueError("entries of Pi or Codex without their header")
+    return None
 
 
 def _entry(line: bytes) -> JsonObject | None:

@@ -24,10 +24,13 @@ class Scene(NamedTuple):
     snapshot: Snapshot
 
 
-def observe(workspace: Workspace, event: Event, conversation: Conversation) -> Scene:
+def observe(workspace: Workspace, event: Event, conversation: Conversation, described: Call | None = None) -> Scene:
+    """`described` is what the call does, where that is known already."""
     snapshot = workspace.current(thorough=not event.tool)
     call = Call()
-    if event.tool:
+    if described is not None:
+        call = described
+    elif event.tool:
         call = describe(event, snapshot.ruleset)
         named = [file.path for file in call.files if not file.swept]
         if workspace.reach([*named, *call.inner_projects, *(command.cwd for command in call.commands)]):
@@ -53,8 +56,19 @@ def judge(
     from_outside: Callable[[Scene], list[Match]] = lambda _: [],
 ) -> Decision:
     """`from_outside` adds the matches that do not come from this workspace's rules."""
+    return judge_matches(workspace, scene, matches_in(workspace, scene), conversation, from_outside)
+
+
+def judge_matches(
+    workspace: Workspace,
+    scene: Scene,
+    own: list[Match],
+    conversation: Conversation,
+    from_outside: Callable[[Scene], list[Match]] = lambda _: [],
+) -> Decision:
+    """As `judge`, for a caller that has the scene's `matches_in` already."""
     event, call, snapshot = scene
-    matches = _merged(matches_in(workspace, scene), from_outside(scene))
+    matches = _merged(own, from_outside(scene))
     needs_state = event.name == "tool_call" and snapshot.ruleset.switches_tools
     needs_state |= any(action.type in ("inject", "tools") for match in matches for action in match.actions)
     decision = decide(matches, conversation.state() if needs_state else State(), event, call)

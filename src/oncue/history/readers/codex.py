@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Iterator, Mapping
 
 from oncue import wire
@@ -125,8 +126,6 @@ def _scripts_call(item: JsonObject, time: float) -> Iterator[Step]:
 
 
 def _shell_text(command: str | list[str]) -> str:
-    import shlex
-
     if isinstance(command, str):
         return command
     return typed(command[2], str) if len(command) == 3 and command[1] in ("-c", "-lc") else shlex.join(command)
