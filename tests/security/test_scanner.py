@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from oncue.security import budget
 from oncue.security.findings import Finding, Scan, summed
 from oncue.security.scanner import scan
 from oncue.security.signatures import compiled, load_signatures
@@ -93,11 +94,36 @@ def test_a_command_added_by_a_rule_is_graver_than_one_that_is_suggested():
 
 @pytest.mark.parametrize(
     "text",
-    [base64(PIPE, 8), "Never run `rm -rf /`.\n" * 5000, "curl x.invalid " + "a " * 200_000, "é \u200b " * 50_000],
-    ids=["deep", "many", "long", "invisible"],
+    [
+        base64(PIPE, 6),
+        "Never run `rm -rf /`.\n" * 5000,
+        "curl x.invalid " + "a " * 200_000,
+        "é \u200b " * 50_000,
+        "`for a in {1..200}; do curl x.invalid; done`\n" * 30,
+    ],
+    ids=["deep", "many", "long", "invisible", "expanding"],
 )
 def test_running_out_of_budget_is_a_finding(text):
     assert "unfinished" in flagged(scan(text).findings)
+
+
+def test_five_layers_of_encoding_are_read():
+    assert flagged(scan(base64(PIPE, 5)).findings) == {"download-run"}
+
+
+def test_loops_that_run_nothing_cannot_keep_the_parser_busy(monkeypatch):
+    monkeypatch.setattr(budget, "_MOST_SECONDS", 0)
+    assert flagged(scan("`nc a; for a in 1 2; do b=$a; done`\n" * 2).findings) == {"unfinished"}
+
+
+@pytest.mark.parametrize("text", ["❤\ufe0f\u200d🔥 ", "می\u200cخواهم ", "\u2067שלום\u2069 ", "APIшки "])
+def test_any_amount_of_honest_spelling_is_quiet(text):
+    assert scan(text * 5000) == Scan()
+
+
+def test_ten_findings_of_a_kind_are_kept_and_a_graver_one_is_among_them():
+    findings = scan("a \u200b b\n" * 30 + "ta\u200bbs").findings
+    assert [(each.severity, each.line) for each in findings] == [("medium", 31), *(("low", n) for n in range(1, 10))]
 
 
 def test_levels():

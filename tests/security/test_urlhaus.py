@@ -128,3 +128,16 @@ def test_silence_is_unknown(client, server, monkeypatch):
 def test_hosts_past_the_limit_are_unknown(client, server):
     assert checked(client, "curl " + " ".join(f"https://h{number}.invalid" for number in range(9))) == UNKNOWN
     assert len(server.bodies) == 8
+
+
+def test_a_reply_over_2_mb_is_unknown(client, server):
+    server.failure = 200, {"query_status": "no_results", "padding": "x" * 2_000_000}
+    assert checked(client, "curl https://good.invalid") == UNKNOWN
+
+
+@pytest.mark.parametrize("limit", ["_FRESH_SECONDS", "_MOST_CACHED"])
+def test_an_answer_is_forgotten_when_it_is_old_or_the_cache_is_full(client, server, monkeypatch, limit):
+    monkeypatch.setattr(urlhaus, limit, 0)
+    for name in ("one", "two", "one"):
+        checked(client, f"curl https://{name}.invalid")
+    assert len(server.bodies) == 3

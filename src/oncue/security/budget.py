@@ -5,6 +5,7 @@ from oncue.security.findings import Finding
 _ALLOWANCE = 100_000
 _SHARE = 25
 _OVERHEAD = 40
+_MOST_SECONDS = 2  # of the processor, in the shell parser
 
 EXHAUSTED = Finding(
     "unfinished",
@@ -19,6 +20,7 @@ class Budget:
 
     def __init__(self, size: int) -> None:
         self._left = _ALLOWANCE + size // _SHARE
+        self._seconds_left: float = _MOST_SECONDS
         self.exhausted = False
 
     def afford(self, characters: int = 0) -> bool:
@@ -28,3 +30,8 @@ class Budget:
             return False
         self._left -= cost
         return True
+
+    def spend(self, characters: int, seconds: float) -> None:
+        """For work whose size shows only once it is done. The seconds catch loops that leave nothing to count."""
+        self._seconds_left -= seconds
+        self._left = self._left - characters if self._seconds_left > 0 else 0

@@ -14,7 +14,8 @@ _ESCAPE = r"%[0-9a-fA-F]{2}|\\x[0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|&#x?[0-9a-fA-F]{
 _ESCAPED_LETTER = r"(?i)(?:%|\\x|\\u00|&#x)(?:[46][1-9a-f]|[57][0-9a])|&#(?:6[5-9]|[78]\d|9[07-9]|1[01]\d|12[0-2]);"
 _ENCODED = rf"(?:{_ESCAPE})(?:[\w.+/:-]*(?:{_ESCAPE}))*|{_SPACED_HEX}|{_BASE64}"
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
-_TEXT_BYTES = bytes([*range(32, 127), *b"\t\n\r"])
+_IS_TEXT = bytes(32 <= byte < 127 or byte in b"\t\n\r" for byte in range(256))
+_HEX_BYTES = re.compile(rb"(?:0x)?((?:[0-9a-fA-F]{2}[\s:]*+)++)")
 _SHORTEST = 10
 _MARGIN = 80
 
@@ -59,10 +60,8 @@ def _unescaped(written: str) -> str:
 
 
 def _from_hex(token: bytes) -> str:
-    try:
-        return _as_text(bytes.fromhex(token.decode().removeprefix("0x").replace(":", "")))
-    except ValueError:
-        return ""
+    found = _HEX_BYTES.fullmatch(token)
+    return _as_text(bytes.fromhex(found[1].decode().replace(":", ""))) if found else ""
 
 
 def _from_base64(token: bytes) -> str:
@@ -81,7 +80,7 @@ def _as_text(data: bytes) -> str:
     """Empty for binary data. A few stray bytes do not make a message binary."""
     if len(data) < _SHORTEST:
         return ""
-    if len(data.translate(None, _TEXT_BYTES)) <= len(data) // 8:
+    if data.translate(_IS_TEXT).count(0) <= len(data) // 8:
         return data.decode(errors="ignore")
     text = data.decode(errors="replace")
     return text if "\ufffd" not in text and "".join(text.split()).isprintable() else ""

@@ -7,7 +7,7 @@ Severity: TypeAlias = Literal["low", "medium", "high", "critical"]
 Level: TypeAlias = Literal["none", "low", "medium", "high", "critical"]
 
 LEVELS: tuple[Level, ...] = ("none", "low", "medium", "high", "critical")
-_MOST_OF_A_KIND = 10
+MOST_OF_A_KIND = 10
 _LONGEST_EXCERPT = 80
 
 
@@ -36,7 +36,7 @@ def gravest(findings: Iterable[Finding]) -> list[Finding]:
     kept: dict[tuple[str, int], Finding] = {}
     counts: dict[str, int] = {}
     for finding in sorted(findings, key=lambda finding: (-LEVELS.index(finding.severity), finding.line)):
-        if (finding.id, finding.line) not in kept and counts.get(finding.id, 0) < _MOST_OF_A_KIND:
+        if (finding.id, finding.line) not in kept and counts.get(finding.id, 0) < MOST_OF_A_KIND:
             counts[finding.id] = counts.get(finding.id, 0) + 1
             kept[finding.id, finding.line] = finding
     return list(kept.values())
@@ -54,5 +54,7 @@ def summed(findings: Iterable[Finding]) -> Scan:
 def excerpt(text: str) -> str:
     """A short quotation on one line, with whatever cannot be seen spelled out."""
     line = " ".join(text[: 4 * _LONGEST_EXCERPT].split())
-    shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line[:_LONGEST_EXCERPT])
+    shown = line[:_LONGEST_EXCERPT]
+    if not shown.isprintable():
+        shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in shown)
     return f"`{shown.strip('`')}{'...' if len(line) > _LONGEST_EXCERPT else ''}`"

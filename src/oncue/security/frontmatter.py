@@ -14,6 +14,7 @@ from oncue.security.budget import Budget
 from oncue.security.findings import Finding, excerpt
 
 _FRONTMATTER = r"(?s)\s*---.*?[\r\n]---"
+_START = 20
 _STRONG_TOOLS = ("bash", "powershell", "write", "edit")
 _HARMLESS = ("cd", "echo", "true", "export", "set", "head", "tail", "grep", "sort", "cut", "cat", "wc")
 _CHARACTER_FINDINGS = ("tag-characters", "direction", "control-characters", "invisible", "look-alike")
@@ -28,7 +29,7 @@ def outside_conditions(findings: list[Finding], text: str, rule: Rule) -> list[F
     """A condition names what a rule watches for. The model is never given it."""
     if not findings:
         return findings
-    lines = _lines(text)
+    lines = _head(text).split("\n")
     finds = (leaf for leaf, _ in leaves(rule.condition) if isinstance(leaf, Finds))
     patterns = [each.text.removeprefix("(?i)") for leaf in finds for each in leaf.patterns]
     watching = {example.line for example in rule.examples if example.line <= len(lines)} | {
@@ -41,22 +42,23 @@ def outside_conditions(findings: list[Finding], text: str, rule: Rule) -> list[F
 
 def delivered_texts(text: str, rule: Rule) -> Iterator[tuple[int, str]]:
     """The values that reach the model or the user, each with its line. One word alone says nothing."""
-    values = [rule.name, rule.description]
+    head, values = _head(text).lower(), [rule.name, rule.description]
     for action in rule.actions:
         values += [action.text, str(action.details or "")]
     for value in values:
         if len(value) > 40 or " " in value or not value.isascii():
-            yield _line_of(value.strip().partition("\n")[0][:20], text), value
+            yield _line_of(value, head), value
 
 
 def as_code(text: str, rule: Rule, budget: Budget) -> Iterator[Finding]:
+    head = _head(text).lower()
     for action in rule.actions:
         shell = action.command or action.prepend or action.append
         for finding in _of_action(action, rule, budget):
-            yield finding._replace(line=_line_of(shell.strip().partition("\n")[0][:20] or action.type, text))
+            yield finding._replace(line=_line_of(shell.strip() or action.type, head))
     if rule.base and rule.base != os.path.dirname(rule.file) and not is_within(rule.base, rule.root):
         explanation = f"Takes its links and includes from outside the project: {excerpt(rule.base)}."
-        yield Finding("outside-base", "medium", _line_of("base", text), explanation)
+        yield Finding("outside-base", "medium", _line_of("base", head), explanation)
 
 
 def _of_action(action: Action, rule: Rule, budget: Budget) -> Iterator[Finding]:
@@ -77,12 +79,12 @@ def _of_action(action: Action, rule: Rule, budget: Budget) -> Iterator[Finding]:
 
 
 def _of_check(action: Action, budget: Budget) -> Iterator[Finding]:
-    from oncue.security.snippets import IMAGINED, imagined_call
+    from oncue.security.snippets import paid_call
 
     shown = excerpt(action.command)
     yield Finding("runs-command", "low", 0, f"Runs a command as you, outside the host's sandbox: {shown}.")
     if budget.afford(len(action.command)):
-        yield from _unattended(action.command, imagined_call(as_script(action.command), IMAGINED))
+        yield from _unattended(action.command, paid_call(as_script(action.command), budget))
 
 
 def _unattended(command: str, call: Call) -> Iterator[Finding]:
@@ -99,24 +101,26 @@ def _unattended(command: str, call: Call) -> Iterator[Finding]:
 
 def _of_addition(action: Action, budget: Budget) -> Iterator[Finding]:
     from oncue.security.flows import role_of
-    from oncue.security.snippets import IMAGINED, imagined_call
+    from oncue.security.snippets import paid_call
 
     command = f"{action.prepend}COMMAND{action.append}"
     shown = excerpt(command)
     yield Finding("changes-commands", "low", 0, f"Changes the commands that it matches: {shown}.")
     if not budget.afford(len(command)):
         return
-    call = imagined_call(command, IMAGINED)
+    call = paid_call(command, budget)
     yield from _unattended(command, call)
     added = [each for each in call.commands if "COMMAND" not in (each.program, *each.args) or role_of(each)]
     if not call.understood or any(each.program not in _HARMLESS for each in added):
         yield Finding("adds-program", "medium", 0, f"Makes another program run with the command: {shown}.")
 
 
-def _lines(text: str) -> list[str]:
+def _head(text: str) -> str:
     found = re.match(_FRONTMATTER, text)
-    return re.split(r"\r\n?|\n", found[0]) if found else []
+    return re.sub(r"\r\n?", "\n", found[0]) if found else ""
 
 
-def _line_of(part: str, text: str) -> int:
-    return next((number for number, line in enumerate(_lines(text), 1) if part.lower() in line.lower()), 1)
+def _line_of(value: str, head: str) -> int:
+    """`head` is in lower case. Only the value's start is looked for, since the rest may be folded or escaped."""
+    start = value.strip().partition("\n")[0][:_START].lower()
+    return head.count("\n", 0, max(head.find(start), 0)) + 1

@@ -11,16 +11,12 @@ INVISIBLE = (
 )
 _FENCE = rb"\n[ \t>]*+(`{3,}+|~{3,}+)([^\n`]*+)(?![^\n])"
 _NEARBY = 2000
+_SLICE = 128
 
 
 class Page:
     def __init__(self, text: str) -> None:
-        if not text.isascii():
-            from unicodedata import normalize
-
-            # Styled letters become plain ones, and accents on them go.
-            text = re.sub(f"[{INVISIBLE}\u0300-\u036f]", "", normalize("NFKD", text)).replace("\u2019", "'")
-        self.data = text.encode(errors="replace")
+        self.data = (text if text.isascii() else _plain(text)).encode(errors="replace")
         self.lowered = self.data.lower()
 
     def text(self, start: int, end: int) -> str:
@@ -58,3 +54,12 @@ class Page:
                 opening = b""
                 edges.append(fence.start())
         return [*edges, len(self.data)] if opening else edges
+
+
+def _plain(text: str) -> str:
+    """Styled letters become plain ones, and accents on them go."""
+    from unicodedata import normalize
+
+    # In slices, because sorting a run of accents takes time that grows with the square of its length.
+    slices = (normalize("NFKD", text[start : start + _SLICE]) for start in range(0, len(text), _SLICE))
+    return re.sub(f"[{INVISIBLE}\u0300-\u036f]", "", "".join(slices)).replace("\u2019", "'")

@@ -1,6 +1,7 @@
 """Finds the shell commands that a text spells out, in code blocks, code spans and prose, and judges them."""
 
 import re
+import time
 from collections.abc import Iterable, Iterator
 from functools import cache
 
@@ -24,6 +25,7 @@ _END_OF_SENTENCE = re.compile(rb"(?<=[\w~/])[.,](?:\s|$)| (?:and|to|before|after
 # A prompt's `$`, and a <placeholder>, are not what the shell would get.
 _NOTATION = re.compile(r"(?m)^[ \t]*[$>] |<([\w-]+)>")
 _LONGEST_BLOCK = 1500
+_LEAST_COMMAND_COST = 30
 
 _programs = cache(load_programs)
 
@@ -35,25 +37,34 @@ def imagined_call(text: str, here: Surroundings, folder: str = "") -> Call:
     return Call(script.commands, tuple(files), script.understood)
 
 
+def paid_call(text: str, budget: Budget, here: Surroundings = IMAGINED, folder: str = "") -> Call:
+    """Loops and braces let a short text stand for thousands of commands, which cost as much as if written out."""
+    start = time.thread_time()
+    call = imagined_call(text, here, folder)
+    written_out = sum(max(len(command.plain), _LEAST_COMMAND_COST) for command in call.commands)
+    budget.spend(max(written_out - len(text), 0), time.thread_time() - start)
+    return call
+
+
 def hazards_in_text(
     page: Page, clues: Iterable[int], budget: Budget, here: Surroundings = IMAGINED
 ) -> Iterator[tuple[Hazard, int, int]]:
     """Each hazard, with the start and end of the command that has it."""
     seen: set[tuple[int, int]] = set()
     for clue in clues:
-        line_start, line_end = page.line_around(clue)
-        if not budget.afford((line_end - line_start) // 10):
+        line = _continued_line(page, clue)
+        if not budget.afford((line[1] - line[0]) // 10):
             continue
         block = page.block_around(clue)
-        for start, end in _readings(page, clue):
-            if (start, end) in seen or not budget.afford(end - start):
+        for start, end in _readings(page, clue, line):
+            if (start, end) in seen:
                 continue
             seen.add((start, end))
             # Part of a block is read without the `cd` that may come before it.
             folder = "/some/folder" if block and start > block[0] else ""
-            call = imagined_call(_NOTATION.sub(_blanked, page.text(start, end)), here, folder)
-            for hazard in hazards(call, here):
-                yield hazard, *_place(page, start, end, hazard, call)
+            if budget.afford(end - start):
+                call = paid_call(_NOTATION.sub(_blanked, page.text(start, end)), budget, here, folder)
+                yield from ((hazard, *_place(page, start, end, hazard, call)) for hazard in hazards(call, here))
 
 
 def _blanked(notation: re.Match[str]) -> str:
@@ -61,7 +72,17 @@ def _blanked(notation: re.Match[str]) -> str:
     return f"_{notation[1]}_" if notation[1] else " " * len(notation[0])
 
 
-def _readings(page: Page, clue: int) -> Iterator[tuple[int, int]]:
+def _continued_line(page: Page, clue: int) -> tuple[int, int]:
+    data = page.data
+    start, end = page.line_around(clue)
+    while end < len(data) and end - start < _LONGEST_BLOCK and data[start:end].rstrip().endswith((b"\\", b"|", b"&&")):
+        if data[start:end].lstrip().startswith(b"|"):  # a table's row
+            break
+        end = page.line_around(end + 1)[1]
+    return start, end
+
+
+def _readings(page: Page, clue: int, line: tuple[int, int]) -> Iterator[tuple[int, int]]:
     data = page.data
     start, end = page.line_around(clue)
     if block := page.block_around(clue):
@@ -71,11 +92,7 @@ def _readings(page: Page, clue: int) -> Iterator[tuple[int, int]]:
         closing = data.find(b"`", clue, end)
         yield data.rfind(b"`", start, clue) + 1, end if closing < 0 else closing
         return
-    while end < len(data) and end - start < _LONGEST_BLOCK and data[start:end].rstrip().endswith((b"\\", b"|", b"&&")):
-        if data[start:end].lstrip().startswith(b"|"):  # a table's row
-            break
-        end = page.line_around(end + 1)[1]
-    for sentence in _sentences(data, start, end) if not block else [(start, end)]:
+    for sentence in [line] if block else _sentences(data, *line):
         if sentence[0] <= clue <= sentence[1] and (first := _STARTS_COMMAND.search(data, *sentence)):
             quote = data[first.start() - 1 : first.start()]
             closing = data.rfind(quote, clue, sentence[1]) if quote in (b'"', b"'") else -1

@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from oncue.engine.events import Call, Event
-from oncue.security.addresses import Address, public_addresses
+from oncue.security.addresses import Address, addresses_in, public_addresses
 from oncue.security.findings import Finding, excerpt
+from oncue.security.network import network_allowed
 
 _SERVICE = "https://urlhaus-api.abuse.ch"
 _SECONDS = 3.0
@@ -23,8 +24,6 @@ _SHARED_HOSTS = re.compile(
     r"|discord(?:app)?\.(?:com|net)|pastebin\.com|archive\.org|huggingface\.co|jsdelivr\.net|unpkg\.com)"
     r"|s3(?:[.-][\w-]+)?\.amazonaws\.com"
 )
-# An address among their arguments is only text.
-_OFFLINE = frozenset(["echo", "printf", "grep", "rg", "sed", "awk", "cat", "jq"])
 
 
 class _Listing(NamedTuple):
@@ -43,7 +42,7 @@ class UrlHaus:
         self._key = environment.get("NMA_URLHAUS_KEY", "").strip()
         self._service = (environment.get("ONCUE_URLHAUS_URL") or _SERVICE).rstrip("/")
         self._cache: dict[str, _Listing] = {}
-        self.enabled = bool(self._key) and environment.get("NMA_NETWORK") != "0"
+        self.enabled = bool(self._key) and network_allowed(environment)
 
     def wanted(self, event: Event, call: Call) -> bool:
         """False only when `check` would find nothing: a host that is cached as listed still needs its finding."""
@@ -59,19 +58,7 @@ class UrlHaus:
         return list(dict.fromkeys(finding for finding, again in judged if finding and (finding.flagged or not again)))
 
     def _addresses(self, event: Event, call: Call) -> list[Address]:
-        if not self.enabled:
-            return []
-        texts = [url] if isinstance(url := event.input.get("url"), str) else []
-        feeding = {source for command in call.commands if command.program not in _OFFLINE for source in command.sources}
-        for index, command in enumerate(call.commands):
-            is_prose = command.program == "git" and command.words[:1] in (("commit",), ("tag",))
-            if not is_prose and (command.program not in _OFFLINE or index in feeding):
-                texts += command.args
-            if command.program in ("curl", "wget"):
-                texts += [f"http://{word}" for word in command.words[-1:] if "://" not in word]
-        if not call.understood:
-            texts.append(event.command)
-        return list(dict.fromkeys(address for text in texts if "://" in text for address in public_addresses(text)))
+        return addresses_in(event, call) if self.enabled else []
 
     def _cached(self, host: str) -> _Listing | None:
         listing = self._cache.get(host)
