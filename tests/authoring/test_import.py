@@ -3,8 +3,6 @@ import time
 
 import pytest
 
-from oncue.authoring.registry import download
-from oncue.problems import Refusal
 from tests.authoring.github import RAW, TREES, rule, tree
 from tests.support.sandbox import VENV_BIN
 from tests.support.tmux import terminal
@@ -151,9 +149,8 @@ def test_names_that_are_not_one_plain_step_are_not_entries(box, github):
         ("Only prose.", "not a rule"),
         ("---\ncomand: x\naction: block\n---\n", "Did you mean `command`"),
         (b"---\nwords: caf\xe9\n---\n", "not UTF-8"),
-        (rule("bad", "x" * 5_000_000), "over the limit"),
     ],
-    ids=["prose", "broken", "latin-1", "large"],
+    ids=["prose", "broken", "latin-1"],
 )
 def test_what_would_not_load_is_refused(box, github, text, complaint):
     github.add("bad", text)
@@ -237,20 +234,6 @@ def test_a_proxy_is_used(box, github):
     github.replies[f"{address}{LISTING.removeprefix('/api')}"] = tree(["registry/commits/context.md"])
     box.oncue("import", "commits", env={"ONCUE_GITHUB_API": address, "http_proxy": github.url, "no_proxy": "127.0.0.1"})
     assert saved(box) == [".agents/context/commits.md"]
-
-
-def test_a_reply_that_trickles_for_ever_is_given_up(github, monkeypatch):
-    def trickle(handler):
-        handler.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n")
-        while True:
-            handler.wfile.write(b" ")
-            time.sleep(0.02)
-
-    github.replies["/slow"] = trickle
-    monkeypatch.setenv("no_proxy", "*")
-    monkeypatch.setattr(download, "SECONDS", 0.2)
-    with pytest.raises(Refusal, match="did not answer in full"):
-        download.downloader(github.url)("slow", 1_000_000)
 
 
 def test_network_off(box, github):

@@ -152,6 +152,7 @@ def test_exact_conversions_have_no_note_and_convert_to_themselves(frontmatter, a
         ("command: {regex: '(?i)drop'}", "no flags"),
         ("command: {regex: '(a+)+b'}", "repeating group"),
         (f"command: {{regex: {'a' * 201}}}", "200 characters"),
+        (f"any: [{', '.join(f'{{command: c{number}}}' for number in range(33))}]", "over 32 alternatives"),
         ("command: ['a:b', 'c,d']", "colon and a comma"),
         ("any: [{words: db}, {paths: db/**}]", "Split it in two"),
         ("input: '!r'\naction: transform\ntext: Review {args}", "`{args}`"),

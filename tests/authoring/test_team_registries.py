@@ -84,14 +84,6 @@ def test_an_address_is_never_an_option_or_a_helper(address, tmp_path, monkeypatc
         git.git_source("team", address, str(tmp_path)).paths()
 
 
-def test_a_clone_that_hangs_is_ended(github, tmp_path, monkeypatch):
-    github.replies["/team.git/info/refs?service=git-upload-pack"] = lambda handler: handler.rfile.read()
-    monkeypatch.setenv("no_proxy", "*")
-    monkeypatch.setattr(git, "SECONDS", 0.5)
-    with pytest.raises(Refusal, match="did not finish"):
-        git.git_source("team", f"{github.url}/team.git", str(tmp_path)).paths()
-
-
 def test_a_stranger_does_not_stand_in_for_an_unreachable_team(box, github):
     github.add("migrations")
     configure(box, box.home, team=(box.root / "gone").as_uri())

@@ -1,12 +1,14 @@
 """With a shell script in the place of Pi, for what the real one cannot be made to do."""
 
 import json
+import re
 import sys
 
 import pytest
 
 from oncue.bots import homes
 from oncue.bots.delegation import Delegation, Task
+from oncue.bots.transcript import BLOCK_ENTRY, Transcript
 from oncue.problems import Refusal
 from oncue.store.places import find_places
 from tests.bots.support import make_bot, processes_in
@@ -56,3 +58,38 @@ def test_the_environment_sets_the_time_limit_and_a_task_overrides_it(task, box, 
     monkeypatch.setenv("ONCUE_BOT_TIMEOUT", "0.01")
     assert "time limit" in delegate(task, "sleep 300").run(lambda _: None).failure
     assert delegate(task._replace(seconds=0), f"sleep 0.1; {replying(box, 'ok')}").run(lambda _: None).failure == ""
+
+
+def test_a_third_level_runs_and_a_fourth_is_refused(task, monkeypatch):
+    monkeypatch.setenv("PI_BOT_DEPTH", "2")
+    assert delegate(task, "echo $PI_BOT_DEPTH >&2").run(lambda _: None).stderr == "3"
+    monkeypatch.setenv("PI_BOT_DEPTH", "3")
+    with pytest.raises(Refusal, match="already 3 levels deep"):
+        delegate(task, "true")
+
+
+def test_a_task_has_no_limit_of_length_but_must_not_be_empty(task):
+    assert delegate(task._replace(text="x" * 3_000_000), "wc -c >&2").run(lambda _: None).stderr == "3000000"
+    with pytest.raises(Refusal, match="task is empty"):
+        delegate(task._replace(text=" \n"), "true")
+
+
+def test_a_definition_over_5_mb_is_refused_before_anything_runs(task, box):
+    box.write(task.bot.file, "x" * 5_000_001)
+    with pytest.raises(Refusal, match=r"BOT\.md is over 5 MB"):
+        delegate(task, "true")
+
+
+def test_the_last_8_000_bytes_of_a_failures_output_are_kept(task):
+    failure = delegate(task, "printf 'start%09000dend' 0 >&2; exit 3").run(lambda _: None).failure
+    assert failure == "Pi exited with 3. " + "0" * 7997 + "end"
+
+
+def test_20_blocks_are_passed_on_with_both_their_ends_and_the_rest_are_counted(task):
+    transcript = Transcript(task.bot)
+    for number in range(23):
+        why = f"rule-{number} {'x' * 5000} reason"
+        transcript.take({"type": "entry_appended", "entry": {"customType": BLOCK_ENTRY, "data": why}})
+    *notes, rest = transcript.notes()
+    assert (len(notes), rest) == (20, "3 more calls were blocked.")
+    assert re.fullmatch(r"A call .* rule-19 x{992} \[\.\.\.\] x{993} reason", notes[-1])

@@ -15,4 +15,4 @@ def section(bot: Bot, launched_in: str | None, session_folder: str, delegated: b
         f"Other bots live in {os.path.dirname(bot.home)}. bot_manage lists and creates them; bot_run gives one a task.",
         delegated and "Your task is delegated: only your last message goes back, and processes you start end with it.",
     ]
-    return "\n".join(line for line in lines if isinstance(line, str)).replace("<", "&lt;")
+    return "\n".join(line for line in lines if line).replace("<", "&lt;")

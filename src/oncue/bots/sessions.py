@@ -46,7 +46,8 @@ def with_id(wanted: str, cwd: str, places: Places) -> Saved:
     for session in _newest_first(cwd, places):
         if session.id == wanted:
             return session
-        fitting += [session] if session.id.startswith(wanted) else []
+        if session.id.startswith(wanted):
+            fitting.append(session)
     if len(fitting) != 1:
         raise Refusal(f"This bot has no single session {shown(wanted)}. Give the id of an earlier run, or `last`.")
     return fitting[0]

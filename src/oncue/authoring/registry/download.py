@@ -9,11 +9,13 @@ from urllib.request import getproxies, proxy_bypass
 import urllib3
 
 from oncue import __version__
-from oncue.authoring.registry.source import CONNECTIONS, Unavailable, require_network, too_large
+from oncue.authoring.registry.source import CONNECTIONS, Unavailable, too_large
 from oncue.problems import Refusal
+from oncue.security.network import require_network
 from oncue.ui.text import counted
 
 SECONDS = 9.0
+_MOST_REDIRECTS = 3
 
 
 def downloader(base: str, accept: str = "*/*") -> Callable[[str, int], bytes]:
@@ -23,7 +25,10 @@ def downloader(base: str, accept: str = "*/*") -> Callable[[str, int], bytes]:
     pool = _pool(address.scheme, address.netloc)
     headers = {"Accept": accept, "User-Agent": f"oncue/{__version__}"}
     # Redirects are followed because a renamed repository answers with one.
-    retries = urllib3.Retry(None, connect=0, read=0, other=0, redirect=3, respect_retry_after_header=False)
+    retries = urllib3.Retry(
+        total=None, connect=0, read=0, other=0, respect_retry_after_header=False,
+        redirect=_MOST_REDIRECTS, raise_on_redirect=False,
+    )  # fmt: skip
 
     def download(path: str, limit: int) -> bytes:
         deadline = time.monotonic() + SECONDS
@@ -66,6 +71,8 @@ def _body(response: urllib3.BaseHTTPResponse, path: str, limit: int, deadline: f
 
 def _refusal(response: urllib3.BaseHTTPResponse, path: str) -> Refusal:
     status, headers = response.status, response.headers
+    if response.get_redirect_location():
+        return Refusal(f"{path} was redirected more than {_MOST_REDIRECTS} times. Check any proxy or mirror.")
     if status not in (403, 429):
         return Refusal(f"GitHub answered {status} for {path}. Try again later.")
     wait, reset = headers.get("retry-after", ""), headers.get("x-ratelimit-reset", "")

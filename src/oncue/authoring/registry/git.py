@@ -7,14 +7,16 @@ import subprocess
 import time
 from contextlib import suppress
 
-from oncue.authoring.registry.source import Source, require_network, too_large
+from oncue.authoring.registry.source import Source, too_large
 from oncue.problems import Refusal
+from oncue.security.network import require_network
 
 SECONDS = 60
 LARGEST_CLONE = 200_000_000
 _PROTOCOLS = ("https", "http", "ssh", "git", "file")
 # A user or host that starts with a dash would be an option to ssh, and `name::address` runs a helper program.
 _URL = rf"(?:{'|'.join(_PROTOCOLS)})://(?![^/]*@-)[\w\[/][^\0\n]*|(?:\w[\w.-]*@)?\w[\w.-]+:(?!//)[\w~/.][^\0\n]*"
+_LISTED_FILE = r"\d+ blob \w+ +(\d+)\t([^\0]*)\0"
 # Set inside a git hook, where they would point these commands at the user's own repository.
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
 
@@ -27,6 +29,7 @@ def is_git_address(address: str) -> bool:
 def git_source(name: str, address: str, scratch: str) -> Source:
     """`address` may end in `#BRANCH`. The clone goes into `scratch`, an empty folder that the caller removes."""
     url, _, branch = address.partition("#")
+    sizes: dict[str, int] = {}
 
     def paths() -> list[str]:
         if not re.fullmatch(_URL, url) or not branch.isprintable():
@@ -35,11 +38,14 @@ def git_source(name: str, address: str, scratch: str) -> Source:
             require_network()
         choice = [f"--branch={branch}"] if branch else []
         _git(scratch, "clone", "--quiet", "--bare", "--depth=1", "--template=", *choice, "--", url, ".")
-        listing = _git(scratch, "--git-dir=.", "ls-tree", "-r", "-z", "--name-only", "HEAD", "registry")
-        return listing.decode(errors="replace").split("\0")
+        listing = _git(scratch, "--git-dir=.", "ls-tree", "-r", "-z", "--long", "HEAD", "registry")
+        sizes.update((path, int(size)) for size, path in re.findall(_LISTED_FILE, listing.decode(errors="replace")))
+        return list(sizes)
 
     def read(path: str, limit: int) -> bytes:
-        if int(_git(scratch, "--git-dir=.", "cat-file", "-s", f"HEAD:{path}")) > limit:
+        if path not in sizes:
+            raise Refusal(f"{path} is not in the repository.")
+        if sizes[path] > limit:
             raise too_large(path, limit)
         return _git(scratch, "--git-dir=.", "cat-file", "blob", f"HEAD:{path}")
 

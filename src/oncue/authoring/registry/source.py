@@ -1,11 +1,11 @@
 """What every registry looks like to `import`: entries by name, each with a rule and its metadata."""
 
-import os
 import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from oncue.problems import Refusal
+from oncue.security.network import network_allowed as network_allowed
 
 RULE_FILE = "context.md"
 METADATA_FILE = "metadata.yml"
@@ -35,12 +35,3 @@ def entry_names(source: Source) -> list[str]:
 
 def too_large(what: str, limit: int) -> Refusal:
     return Refusal(f"{what} is over the limit of {limit:,} bytes.")
-
-
-def network_allowed() -> bool:
-    return os.environ.get("NMA_NETWORK") != "0"
-
-
-def require_network() -> None:
-    if not network_allowed():
-        raise Refusal("NMA_NETWORK=0 forbids using the network. Unset it to allow this.")
