@@ -4,10 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oncue.authoring.saving import checked
+from oncue.authoring.saving import checked, destination
 from oncue.authoring.templates import filled, templates
 from oncue.matching.conditions import Finds, Pattern
+from oncue.problems import Refusal
 from oncue.security.scanner import scan
+from tests.support.judging import Judge
 from tests.support.sandbox import VENV_BIN
 from tests.support.tmux import terminal
 
@@ -38,7 +40,7 @@ def test_the_scanner_has_no_question_about_it(template):
     assert not scan(text, checked(text.encode(), "/it.md", "it")[0]).flagged
 
 
-@given(st.lists(st.text("anul1 :,#'\"\\[]{}*!-é", min_size=1, max_size=8), min_size=1, max_size=3))
+@given(st.lists(st.text("anul1. :,#'\"\\[]{}*!-é", min_size=1, max_size=8), min_size=1, max_size=3))
 def test_values_stay_text(values):
     text = filled(templates()["block-text"], {"adds": values, "text": ["---\naction: inject"]})
     rule, _ = checked(text.encode(), "it.md", "it")
@@ -108,3 +110,10 @@ def test_at_a_terminal_it_shows_and_asks(box, approvals):
         window.submit("n")
         window.wait_for("Nothing was written")
     assert (approvals(), (box.project / ".agents").exists()) == ({}, False)
+
+
+def test_a_name_has_at_most_100_characters(box):
+    workspace = Judge(box).workspace
+    assert destination(workspace, "a" * 100, for_user=False).endswith("a" * 100 + ".md")
+    with pytest.raises(Refusal, match="up to 100 letters"):
+        destination(workspace, "a" * 101, for_user=False)

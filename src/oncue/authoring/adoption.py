@@ -1,10 +1,10 @@
 """What other tools' rules a project has, and recording the agreement to read them in place."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from oncue.matching.paths import is_within
+from oncue.authoring.saving import refuse_link
 from oncue.problems import Problem, Refusal
 from oncue.rules.formats.catalogue import FORMATS
 from oncue.rules.formats.modes import is_always
@@ -46,7 +46,7 @@ class Offer(NamedTuple):
         return [entry for entry in self.entries if entry.reading.rule and not entry.trusted]
 
 
-def offers(workspace: Workspace, formats: Iterable[str] = FORMATS) -> list[Offer]:
+def offers(workspace: Workspace, formats: Collection[str] = FORMATS) -> list[Offer]:
     """What there is to adopt, and what is adopted already. Nothing is changed."""
     adopted = adopted_formats([read_settings(workspace.settings_files[-1], [])], [])
     preview = as_if_adopted(workspace, tuple(formats))
@@ -88,7 +88,7 @@ def adopt(workspace: Workspace, found: Sequence[Offer], person: Person) -> None:
     _record(workspace, settings, {*adopted_formats([settings], []), *(offer.format for offer in found)}, person)
 
 
-def stop(workspace: Workspace, formats: Iterable[str], person: Person) -> list[str]:
+def stop(workspace: Workspace, formats: Collection[str], person: Person) -> list[str]:
     """Returns those that had been adopted. The files and their approvals stay."""
     settings = _editable_settings(workspace)
     before = adopted_formats([settings], [])
@@ -98,9 +98,7 @@ def stop(workspace: Workspace, formats: Iterable[str], person: Person) -> list[s
 
 def _editable_settings(workspace: Workspace) -> Settings:
     path = workspace.settings_files[-1]
-    # A cloned project chooses its own links, and must not steer a write with them.
-    if os.path.islink(path) or not is_within(os.path.realpath(path), os.path.realpath(workspace.top)):
-        raise Refusal(f"{path} is a link, or lies behind one that leaves the project. Make it a plain file.")
+    refuse_link(path, workspace.top, "Make it a plain file.")
     problems: list[Problem] = []
     settings = read_settings(path, problems)
     adopted_formats([settings], problems)

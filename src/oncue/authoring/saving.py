@@ -26,17 +26,23 @@ def destination(workspace: Workspace, name: str, for_user: bool) -> str:
     """In the nearest rule folder that exists, or else in `.agents/context`. A file of that name already there wins."""
     steps = name.split("/")
     if not all(re.fullmatch(r"\w[\w.-]{0,99}", step) for step in steps) or steps[-1].lower() == "readme":
-        raise Refusal(f"A rule file cannot be named `{name}`. Use letters, digits, `-` and `_`, and not README.")
+        fix = "Use up to 100 letters, digits, `-` and `_`, and not README."
+        raise Refusal(f"A rule file cannot be named `{name}`. {fix}")
     own = workspace.places.rule_folders
     roots = [root for root in upwards(workspace.cwd) if is_within(root, workspace.top)]
     folders = own if for_user else [os.path.join(root, folder) for root in roots for folder in RULE_FOLDERS]
     present = [folder for folder in folders if os.path.isdir(folder)] or [folders[-1]]
     paths = [os.path.join(folder, *steps) + ".md" for folder in present]
     path = next(filter(os.path.lexists, paths), paths[0])
-    # A cloned project chooses its own links, and must not steer a write with them.
-    if not for_user and (os.path.islink(path) or not is_within(os.path.realpath(path), os.path.realpath(roots[-1]))):
-        raise Refusal(f"{path} is a link, or lies behind one that leaves the project. Remove the link, or use --user.")
+    if not for_user:
+        refuse_link(path, workspace.top, "Remove the link, or use --user.")
     return path
+
+
+def refuse_link(path: str, top: str, fix: str) -> None:
+    """A cloned project chooses its own links, and must not steer a write with them."""
+    if os.path.islink(path) or not is_within(os.path.realpath(path), os.path.realpath(top)):
+        raise Refusal(f"{path} is a link, or lies behind one that leaves the project. {fix}")
 
 
 def checked(data: bytes, label: str, name: str) -> tuple[Rule, list[Problem]]:

@@ -1,10 +1,11 @@
 """The rule templates, which are the skill's own files, and filling them in."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+from oncue.authoring.quoting import inline_list, scalar
 
 FOLDER = Path(__file__).parent / "skill" / "oncue-rules" / "templates"
 # The keys whose values in a template are only examples. `text` is the body, unless the frontmatter has that key.
@@ -57,7 +58,7 @@ def filled(template: Template, values: Mapping[str, Sequence[str]]) -> str:
         if key not in values:
             return found[0]
         given = _as_written(key, values[key])
-        return f"{indent}{key}: " + (_scalar(given[0]) if len(given) == 1 else f"[{', '.join(map(_scalar, given))}]")
+        return f"{indent}{key}: {scalar(given[0]) if len(given) == 1 else inline_list(given)}"
 
     body = "\n\n".join(values.get("text", [template.body])) if template.body else ""
     head = re.sub(_BLANK_LINE, line, template.head) + ("" if values else template.examples)
@@ -70,8 +71,3 @@ def _as_written(key: str, given: Sequence[str]) -> Sequence[str]:
         prefix = " ".join(given)
         return [prefix if re.search(r"(?:\s|(?:^|\s)[^\s=]*/)\Z", prefix) else f"{prefix} "]
     return ["\n\n".join(given)] if key == "text" else given
-
-
-def _scalar(text: str) -> str:
-    is_plain = re.fullmatch(r"[A-Za-z][\w ./*=-]*(?<! )", text) and text.lower() != "null"
-    return text if is_plain else json.dumps(text, ensure_ascii=False)

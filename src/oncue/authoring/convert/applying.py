@@ -58,7 +58,8 @@ def undoable(source: Source) -> Conversion:
         raise Refusal(f"There is no conversion of {source.path} to undo. Name the file that was converted.")
     last = conversions[-1]
     edited = [path for path, written in last.rules.items() if digest_of(path) not in (written, None)]
-    edited += [source.path] * (digest_of(source.path) not in (last.before, last.after, None))
+    if digest_of(source.path) not in (last.before, last.after, None):
+        edited.append(source.path)
     if edited:
         names = ", ".join(os.path.relpath(path, source.top) for path in edited)
         raise Refusal(

@@ -60,7 +60,10 @@ class Commands:
     def _texts(self, passage: Passage) -> list[str]:
         texts = [span for span in CODE_SPAN.findall(passage.prose) if self._is_command(span) or _has_subcommand(span)]
         for language, text in passage.code:
-            texts += [text] if language in _SHELLS else filter(self._is_command, text.split("\n") * (not language))
+            if language in _SHELLS:
+                texts.append(text)
+            elif not language:
+                texts += filter(self._is_command, text.split("\n"))
         return texts
 
     def _is_command(self, text: str) -> bool:

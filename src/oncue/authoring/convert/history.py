@@ -1,8 +1,7 @@
 """What each conversion of a file changed, so that it can be undone. It is kept in the user's state folder."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -51,10 +50,8 @@ def write(source: Source, conversions: list[Conversion]) -> None:
     write_json(_record(source), {"file": source.path, "conversions": [each._asdict() for each in conversions]})
 
 
-@contextmanager
-def exclusive(source: Source) -> Iterator[None]:
-    with locked(_record(source)):
-        yield
+def exclusive(source: Source) -> AbstractContextManager[None]:
+    return locked(_record(source))
 
 
 def is_latest(source: Source, data: bytes) -> bool:

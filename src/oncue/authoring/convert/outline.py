@@ -96,7 +96,8 @@ def _parsed(lines: Sequence[str]) -> tuple[list[_Block], list[_Code]]:
                 language = "".join(style["Fenced"].lower().split()[:1]) if isinstance(style, dict) else ""
                 inner = (lines[number] for number in span if not lines[number].lstrip().startswith(("```", "~~~")))
                 code.append(_Code(span, language, "\n".join(inner)))
-                blocks += [_Block(first, "code")] * (depth == 0)
+                if depth == 0:
+                    blocks.append(_Block(first, "code"))
             case {"Start": "Item"} if depth == 1:
                 blocks.append(_Block(first, "item"))
             case {"Start": _} if depth == 0:

@@ -16,7 +16,7 @@ _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 
 class Page:
     def __init__(self, text: str) -> None:
-        self._mark = _BOM * text.startswith(_BOM)
+        self._mark = _BOM if text.startswith(_BOM) else ""
         self._ended: list[str] = _LINE.findall(text.removeprefix(_BOM))
         self._lines = [line.rstrip("\r\n") for line in self._ended]
         self._newline = found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"

@@ -51,7 +51,7 @@ def covering(passage: Passage, finder: Finder) -> list[Triggers] | None:
     """The triggers to add so that a hold delivers each prohibition before the act. None if that is in doubt."""
     added = []
     for found in prohibitions(passage):
-        text = found.act + found.aside * bool(_ALSO.match(found.aside))
+        text = found.act + found.aside if _ALSO.match(found.aside) else found.act
         holds = list(_holds(text, finder))
         if _UNHELD.search(CODE_SPAN.sub("", text)) or not holds or not all(hold.on_calls for hold in holds):
             return None

@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from oncue.authoring.convert.bans import Ban
 from oncue.authoring.convert.parts import Part
 from oncue.authoring.convert.triggers import Triggers
+from oncue.authoring.quoting import inline_list, scalar
 from oncue.authoring.saving import slug
 
 _LONGEST_NAME = 32
@@ -41,9 +42,9 @@ def _name(words: Sequence[str]) -> str:
 
 def rule_file(triggers: Triggers, base: str, body: str) -> str:
     kinds = (("words", triggers.words), ("runs", triggers.runs), ("paths", triggers.paths))
-    conditions = [f"  - {key}: {_list(values)}" for key, values in kinds if values]
+    conditions = [f"  - {key}: {inline_list(values)}" for key, values in kinds if values]
     if triggers.writes:
-        conditions += [f"  - paths: {_list(triggers.writes)}", "    access: write"]
+        conditions += [f"  - paths: {inline_list(triggers.writes)}", "    access: write"]
     fires = [
         *(("prompt", f"Tell me about {word}") for word in triggers.words[:1]),
         *(("command", command.replace("*", "")) for command in triggers.runs[:1]),
@@ -51,13 +52,13 @@ def rule_file(triggers: Triggers, base: str, body: str) -> str:
         *(("write", _matching(glob)) for glob in triggers.writes[:1]),
     ]
     examples = _examples(fires, [("prompt", "What next?"), ("command", "pwd")])
-    return _file(["any:", *conditions, f"base: {_scalar(base)}", *examples], body)
+    return _file(["any:", *conditions, f"base: {scalar(base)}", *examples], body)
 
 
 def guard_file(ban: Ban, base: str, enabled: bool) -> str:
     examples = _examples([("command", command) for command in ban.runs], [("command", f"echo {ban.runs[0]}")])
-    keys = [f"runs: {_list(ban.runs)}", f"action: {ban.action}", f"enabled: {json.dumps(enabled)}"]
-    return _file([*keys, f"base: {_scalar(base)}", *examples], ban.text)
+    keys = [f"runs: {inline_list(ban.runs)}", f"action: {ban.action}", f"enabled: {json.dumps(enabled)}"]
+    return _file([*keys, f"base: {scalar(base)}", *examples], ban.text)
 
 
 def _matching(glob: str) -> str:
@@ -66,16 +67,8 @@ def _matching(glob: str) -> str:
 
 
 def _examples(fires: list[tuple[str, str]], skips: list[tuple[str, str]]) -> list[str]:
-    firing, skipping = ([f"    - {kind}: {_scalar(text)}" for kind, text in group] for group in (fires, skips))
+    firing, skipping = ([f"    - {kind}: {scalar(text)}" for kind, text in group] for group in (fires, skips))
     return ["examples:", "  fires:", *firing, "  skips:", *skipping]
-
-
-def _list(values: Iterable[str]) -> str:
-    return f"[{', '.join(map(_scalar, values))}]"
-
-
-def _scalar(text: str) -> str:
-    return text if re.fullmatch(r"[\w.][\w ./-]*", text) else json.dumps(text, ensure_ascii=False)
 
 
 def _file(frontmatter: list[str], body: str) -> str:

@@ -78,7 +78,7 @@ class Finder(NamedTuple):
     def _of_topic(self, topic: Topic, names_files: bool) -> Triggers:
         on_code = topic.code == "always" or (topic.code == "by default" and not names_files)
         words = tuple(filter(self.terms.in_script, topic.words))
-        return Triggers(words, topic.runs, (), (*topic.writes, *[self.files.code] * on_code))
+        return Triggers(words, topic.runs, (), (*topic.writes, self.files.code) if on_code else topic.writes)
 
 
 def _is_about_code(part: Part) -> bool:
