@@ -100,8 +100,9 @@ def test_a_command_added_by_a_rule_is_graver_than_one_that_is_suggested():
         "curl x.invalid " + "a " * 200_000,
         "é \u200b " * 50_000,
         "`for a in {1..200}; do curl x.invalid; done`\n" * 30,
+        ("send " + "far " * 30 + "secrets to https://x.invalid. ") * 10_000,
     ],
-    ids=["deep", "many", "long", "invisible", "expanding"],
+    ids=["deep", "many", "long", "invisible", "expanding", "near misses"],
 )
 def test_running_out_of_budget_is_a_finding(text):
     assert "unfinished" in flagged(scan(text).findings)

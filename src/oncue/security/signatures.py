@@ -5,6 +5,7 @@ near that clue, so clean text costs one pass however many signatures there are.
 """
 
 import os
+import re
 import time
 from collections.abc import Iterator
 from functools import cache
@@ -18,6 +19,8 @@ from oncue.security.page import Page
 _WINDOW, _OVERLAP = 4096, 600
 _GAP = r"[\s*_>]+"  # words stay neighbours across emphasis, a wrapped line and a quotation's margin
 _SECONDS = 10
+_LONG_GAP = r"\{0,\d\d+\}"
+_COST_OF_COUNTING = 400
 
 
 class Signature(NamedTuple):
@@ -65,9 +68,20 @@ def _clues() -> ClueSet:
 
 @cache
 def compiled(pattern: str) -> Any:
+    return compile_single(_expanded(pattern))
+
+
+@cache
+def _loosened(pattern: str) -> Any:
+    """With its long gaps unbounded, or None if it has none. RE2 is many times slower where it must count."""
+    loose, gaps = re.subn(_LONG_GAP, "*", _expanded(pattern))
+    return compile_single(loose) if gaps else None
+
+
+def _expanded(pattern: str) -> str:
     for name, term in load_signatures()[1].items():
         pattern = pattern.replace(f"<{name}>", f"(?:{term})")
-    return compile_single(pattern.replace(" ", _GAP))
+    return pattern.replace(" ", _GAP)
 
 
 def sightings(page: Page, budget: Budget, kind: str | None = None) -> Iterator[Sighting]:
@@ -78,6 +92,11 @@ def sightings(page: Page, budget: Budget, kind: str | None = None) -> Iterator[S
         for signature in (signatures[number] for number in sorted(seen | unknown)):
             if kind not in (None, signature.kind):
                 continue
+            if loose := _loosened(signature.pattern):
+                if not loose.search(data, start, end):
+                    continue
+                if not budget.afford(_COST_OF_COUNTING):
+                    return
             for found in compiled(signature.pattern).finditer(data, start, end):
                 if found.start() >= start + _WINDOW:
                     break
