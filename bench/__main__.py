@@ -6,12 +6,13 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+# Each of these runs at the usual size and at ten times that. The name `interfaces` stands for them all.
+INTERFACES = ("commands", "pi_events", "pi_commands", "inspector", "hook_events", "opencode_events")
 NAMES = (
     "engine",
     "start_up",
-    "commands",
+    *INTERFACES,
     "assembly",
-    "inspector",
     "scanner",
     "bots",
     "hook",
@@ -24,10 +25,11 @@ NAMES = (
 
 
 def main(arguments):
+    arguments = [name for word in arguments for name in (INTERFACES if word == "interfaces" else [word])]
     names = [word for word in arguments if word in NAMES]
     corpus = next((Path(word).resolve() for word in arguments if word not in NAMES), None)
     if corpus and not corpus.is_dir():
-        sys.exit(f"{corpus} is neither a folder nor one of: {', '.join(NAMES)}.")
+        sys.exit(f"{corpus} is neither a folder nor one of: interfaces, {', '.join(NAMES)}.")
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     for name in names or NAMES:
         print(f"\n== {name} ==", flush=True)

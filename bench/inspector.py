@@ -1,28 +1,28 @@
-"""How long the inspector takes to answer a key, with 1,000 entries and a 500 KB preview."""
+"""How long the inspector takes to answer a key, with 100 entries and a 50 KB preview, and ten times that."""
 
 import json
 import os
 import pty
 import select
-import statistics
-import tempfile
 import termios
 import time
 from pathlib import Path
 
+from bench.scaled import table
+from bench.scaled.project import SCALES
+from bench.workload import sandboxed_pi
 from oncue.instructions.items import Item
 from oncue.ui.inspector.entries import arrange
 from oncue.ui.inspector.frame import draw
 from oncue.ui.inspector.keys import Event, react
 from oncue.ui.inspector.state import Size, State, with_entries
-from tests.support.model import ScriptedModel
-from tests.support.pi import Pi
 from tests.support.processes import DEADLINE, started
 from tests.support.sandbox import HOSTS_BIN, Sandbox
 
 BUDGET_MS = 16
-ENTRIES = 1000
-PREVIEW_BYTES = 500_000
+ENTRIES = 100
+PREVIEW_BYTES = 50_000
+PAGES = 9  # as many as the usual preview has
 SIZE = Size(200, 50)
 PREVIEWS = {
     "English": "Line {} of a long file, with enough words in it that it has to be wrapped. " * 2 + "\n",
@@ -48,15 +48,16 @@ ACTIONS = {
 }
 
 
-def long_text(pattern: str) -> str:
+def long_text(pattern: str, scale: int) -> str:
     text = "".join(pattern.format(number, number) for number in range(40_000))
-    return text.encode()[:PREVIEW_BYTES].decode(errors="ignore")
+    return text.encode()[: PREVIEW_BYTES * scale].decode(errors="ignore")
 
 
-def opened(text: str) -> State:
-    paths = [f"/home/ada/work/project/.pi/context/area-{number % 20}/rule-{number}.md" for number in range(ENTRIES)]
+def opened(pattern: str, scale: int) -> State:
+    numbers = range(ENTRIES * scale)
+    paths = [f"/home/ada/work/project/.pi/context/area-{number % 20}/rule-{number}.md" for number in numbers]
     items = [Item(path, path, "rule", "Current project", path, "always", standing=True) for path in paths]
-    items[0] = items[0]._replace(text=text)
+    items[0] = items[0]._replace(text=long_text(pattern, scale))
     return with_entries(State(SIZE), arrange(items, str))
 
 
@@ -85,40 +86,43 @@ def answer_time(terminal: int, keys: str, awaited: str) -> float:
     return (time.perf_counter() - start) * 1000
 
 
-def in_pi(box: Sandbox) -> dict[str, list[float]]:
-    box.write("AGENTS.md", long_text("Line {} " + "of a long file " * 6 + "{}\n"))
-    for number in range(ENTRIES - 1):
+def in_pi(scale: int) -> dict[str, list[float]]:
+    with sandboxed_pi() as pi:
+        return key_times(pi.box, scale)
+
+
+def key_times(box: Sandbox, scale: int) -> dict[str, list[float]]:
+    box.write("AGENTS.md", long_text("Line {} " + "of a long file " * 6 + "{}\n", scale))
+    for number in range(ENTRIES * scale - 1):
         box.rule(f"rule-{number}", f"words: topic{number}", "Advice.")
     terminal, pis_end = pty.openpty()
     termios.tcsetwinsize(pis_end, (SIZE.height, SIZE.width))
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), pis_end)
     with open(terminal), open(pis_end), started([HOSTS_BIN / "pi"], **streams, **box.place()):
         answer_time(terminal, "", "(fake)")
-        page = SIZE.pane_height
+        last_lines = [SIZE.pane_height * (page + 2) - 1 for page in range(PAGES)]
         return {
             "open": [answer_time(terminal, "/context\r", "in every request")],
             "select": [answer_time(terminal, key, f" {row}/") for key, row in [("j", 3), ("k", 2)] * 30],
             "stage": [answer_time(terminal, key, word) for key, word in [(" ", "Pending"), ("u", "Undid")] * 30],
             "focus": [answer_time(terminal, "\t", "scroll")],
-            "scroll": [answer_time(terminal, "\x1b[6~", f"Line {page * turn + page - 1} ") for turn in range(1, 61)],
+            "scroll": [answer_time(terminal, "\x1b[6~", f"Line {line} ") for line in last_lines],
         }
 
 
-def report(subject: str, action: str, times: list[float]) -> None:
-    print(f"  {subject:<24} {action:<7} median {statistics.median(times):5.1f} ms, worst {max(times):5.1f} ms")
+def report(name: str, times: list[list[float]], goal: int | None = BUDGET_MS) -> None:
+    table.row(name, table.medians(times), [max(own) for own in times], goal=goal)
 
 
 def run(corpus: Path | None) -> None:
-    print(f"Inspector: {ENTRIES:,} entries, a 500 KB preview, {SIZE.width}x{SIZE.height}; budget {BUDGET_MS} ms a key")
+    table.heading(f"The inspector at {SIZE.width}x{SIZE.height}", "median", "slowest")
     for preview, pattern in PREVIEWS.items():
-        state = opened(long_text(pattern))
+        states = [opened(pattern, scale) for scale in SCALES]
         for action, events in ACTIONS.items():
-            report(f"Python, {preview}", action, milliseconds(state, events))
-    with tempfile.TemporaryDirectory() as folder, ScriptedModel() as model:
-        box = Sandbox(folder)
-        Pi(box, model).install_oncue()
-        for action, times in in_pi(box).items():
-            report("Pi, key to screen", action, times)
+            report(f"Python, {preview}: {action}", [milliseconds(state, events) for state in states])
+    usual, large = map(in_pi, SCALES)
+    for action in usual:
+        report(f"Pi, key to screen: {action}", [usual[action], large[action]], None if action == "open" else BUDGET_MS)
 
 
 if __name__ == "__main__":
