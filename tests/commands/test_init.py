@@ -88,3 +88,16 @@ def test_only_pis_own_files_show_that_it_is_there(box, monkeypatch, name, presen
     monkeypatch.setenv("PATH", str(box.project))
     box.write(box.agent_dir / name, "{}")
     assert is_present(find_places({"HOME": str(box.home)})) is present
+
+
+def test_yes_approves_no_rule_that_was_already_there(box):
+    box.rule("more", "runs: ls\naction: {type: modify, command: {append: ' -l'}}")
+    assert "oncue trust" in box.oncue("init", "--yes", check=True).stdout
+    assert box.oncue("check", "--strict").returncode == 1
+
+
+def test_yes_fails_if_a_step_does(box):
+    box.write(box.home / ".claude/settings.json", "{not json")
+    done = box.oncue("init", "--yes")
+    assert done.returncode == 1
+    assert "oncue install" in done.stdout.partition("NEXT")[2]

@@ -7,10 +7,13 @@ from oncue.hosts.capabilities import HOSTS, shortfalls
 from oncue.problems import Problem
 from oncue.rules.lint import lint
 from oncue.session.examples import failures
-from oncue.session.news import located
+from oncue.session.news import listed, located
+from oncue.store.watch import Watch
 from oncue.ui.text import counted
+from oncue.workspace.discovery import standing_scopes, walk
 from oncue.workspace.standing import WAITING, Entry
 from oncue.workspace.survey import reach_everything
+from oncue.workspace.workspace import Snapshot, Workspace
 
 
 @click.command()
@@ -28,28 +31,45 @@ def command(here: Invocation, strict: bool, host: str | None, as_json: bool) -> 
     Exits with 1 on an error.
     """
     snapshot = reach_everything(here.workspace).current()
-    read = [entry.reading.rule for entry in snapshot.entries if entry.reading.rule]
-    problems = [*snapshot.problems, *(found for entry in snapshot.entries for found in _advice(entry, strict))]
-    problems += [found for rule in read for found in failures(rule, snapshot)]
-    if host:
-        served = [rule for rule in read if rule.enabled and host not in rule.native_to]
-        problems += [
-            Problem(rule.file, 1, "warning", f"In {HOSTS[host].title}: {text}")
-            for rule in served
-            for text in shortfalls(host, rule)
-        ]
-    problems.sort()
+    problems = sorted(_problems(snapshot, strict, host))
     rules = [{"name": entry.name, "file": entry.path} for entry in snapshot.entries if entry.reading.rule]
     errors = sum(problem.severity == "error" for problem in problems)
     if as_json:
         here.show_json({"rules": rules, "problems": [problem._asdict() for problem in problems]})
     else:
-        total = (
-            f"{counted(len(rules), 'rule')}, {counted(errors, 'error')}, {counted(len(problems) - errors, 'warning')}."
-        )
-        here.person.show("\n".join([*(located(problem, here.workspace) for problem in problems), total]))
+        counts = [counted(len(rules), "rule"), counted(errors, "error"), counted(len(problems) - errors, "warning")]
+        lines = [located(problem, here.workspace) for problem in problems]
+        here.person.show("\n".join([*lines, *_notes(here, snapshot), f"{', '.join(counts)}."]))
     if errors:
         raise click.exceptions.Exit(1)
+
+
+def _problems(snapshot: Snapshot, strict: bool, host: str | None) -> Iterator[Problem]:
+    yield from snapshot.problems
+    for entry in snapshot.entries:
+        yield from _advice(entry, strict)
+        if rule := entry.reading.rule:
+            yield from failures(rule, snapshot)
+            if host and rule.enabled and host not in rule.native_to:
+                for text in shortfalls(host, rule):
+                    yield Problem(rule.file, 1, "warning", f"In {HOSTS[host].title}: {text}")
+
+
+def _notes(here: Invocation, snapshot: Snapshot) -> Iterator[str]:
+    """Neither is a fault, but each may be why a rule is missing from the count."""
+    if plain := [here.short(path) for path in _plain_files(here.workspace, snapshot)]:
+        yield f"Not read as rules, having no frontmatter between two lines of `---`: {listed(plain)}."
+    elif not snapshot.entries:
+        yield "Rules are read from .agents/context/ and .pi/context/. `oncue new` writes one."
+
+
+def _plain_files(workspace: Workspace, snapshot: Snapshot) -> list[str]:
+    """The Markdown files in this folder's rule folders that are not rules, and that no rule includes."""
+    used = {entry.file.found.real_path for entry in snapshot.entries}
+    used |= {file.real_path for entry in snapshot.entries for file in entry.expansion.files}
+    scopes = [scope for scope in standing_scopes(workspace.cwd, workspace.top, workspace.places) if not scope.format]
+    files = (file for scope in scopes for file in walk(scope, Watch(), []))
+    return [file.path for file in files if file.real_path not in used and file.path.lower().endswith(".md")]
 
 
 def _advice(entry: Entry, strict: bool) -> Iterator[Problem]:

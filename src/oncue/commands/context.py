@@ -4,6 +4,7 @@ import click
 
 from oncue.commands import context_reports as reports
 from oncue.commands.invocation import Invocation, json_option
+from oncue.commands.targets import named
 from oncue.hosts.installing.exclusions import switch_files
 from oncue.instructions.discovery import pi_context_files
 from oncue.instructions.items import ContextFile, Item
@@ -31,17 +32,19 @@ def command(ctx: click.Context, as_json: bool) -> None:
 @_paths_argument
 @click.pass_obj
 def exclude(here: Invocation, paths: tuple[str, ...]) -> None:
-    """Keep these files, and what they include, from the model."""
-    files = [here.absolute(path) for path in paths]
+    """Keep these files or named rules, and what they include, from the model."""
+    files = [_file(here, typed) for typed in paths]
     for file in files:
         if not os.path.isfile(file):
-            raise Refusal(f"{here.short(file)} is not a file. `oncue context` lists what can be excluded.")
+            raise Refusal(f"{here.short(file)} is not a file or a rule's name. `oncue context` lists the files.")
     switch_files(here.workspace.places, files, (), here.warn)
     here.person.show("\n".join(f"Excluded {here.short(file)}" for file in files))
-    known = {item.real_path for item in _items(here)}
+    known = {item.real_path: item for item in _items(here)}
     for file in files:
-        if os.path.realpath(file) not in known:
+        if (item := known.get(os.path.realpath(file))) is None:
             here.warn(f"{here.short(file)} is not among the instruction files of this folder and model.")
+        elif item.is_guard:
+            here.warn(f"{here.short(file)} is a guard, and stops nothing while it is excluded.")
 
 
 @command.command()
@@ -49,9 +52,8 @@ def exclude(here: Invocation, paths: tuple[str, ...]) -> None:
 @click.pass_obj
 def include(here: Invocation, paths: tuple[str, ...]) -> None:
     """Undo an exclusion."""
-    files = [here.absolute(path) for path in paths]
-    store = here.workspace.places.exclusions_file
-    excluded = read_exclusions(store)
+    files = [_file(here, typed) for typed in paths]
+    excluded = read_exclusions(here.workspace.places.exclusions_file)
     for file in files:
         if os.path.realpath(file) not in excluded and not os.path.isfile(file):
             raise Refusal(f"{here.short(file)} is neither a file nor excluded. `oncue context` lists the files.")
@@ -81,6 +83,15 @@ def model(here: Invocation, name: str | None, as_json: bool) -> None:
     if "/" not in name:
         raise Refusal("Name the model with its provider, as in `--model openai/gpt-5`.")
     reports.show_model(here, name, here.workspace.assembler.assemble(_loaded(here), name), as_json)
+
+
+def _file(here: Invocation, typed: str) -> str:
+    """A file's path or, failing that, a rule's name."""
+    path = here.absolute(typed)
+    rules = [] if os.path.isfile(path) else named(here.workspace.current().entries, typed)
+    if len(rules) > 1:
+        raise Refusal(f"{typed} means {len(rules)} files. Give the path of one.")
+    return rules[0].path if rules else path
 
 
 def _items(here: Invocation) -> list[Item]:

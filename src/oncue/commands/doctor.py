@@ -30,4 +30,6 @@ def command(here: Invocation, hosts: tuple[str, ...], as_json: bool) -> None:
 
 
 def _line(part: str, finding: Finding) -> str:
-    return f"ok    {part}: {finding.check}" if finding.ok else f"FAIL  {part}: {finding.check}\n      {finding.fix}"
+    if finding.ok:
+        return f"ok    {part}: {finding.check}"
+    return f"FAIL  {part}: expected that {finding.check}\n      {finding.fix}"

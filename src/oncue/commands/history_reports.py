@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal
@@ -30,6 +31,10 @@ TRANSLATIONS = {"claude": claude.in_pi_terms, "codex": codex.in_pi_terms}
 def project_of(here: Invocation) -> Project:
     workspace = here.workspace
     return Project(tuple(checkouts(workspace)), workspace.places, workspace.project_trusted, TRANSLATIONS)
+
+
+def since(days: int | None) -> float:
+    return time.time() - days * 86_400 if days else float("-inf")
 
 
 def page_file(here: Invocation, html: str | None) -> str | None:

@@ -55,7 +55,7 @@ def _list(here: Invocation, hits: list[Hit], as_json: bool) -> None:
         here.show_json([hit._asdict() | {"source": hit.source.name} for hit in hits])
     elif hits:
         rows = [(hit.label, hit.category, hit.author, ", ".join(hit.tags)) for hit in hits]
-        here.person.show(table(("Rule", "Category", "Author", "Tags"), rows))
+        here.person.show(table(("Rule", "Category", "Author", "About"), rows))
     if not hits:
         raise Refusal("No rule matches. `oncue import` lists them all.")
 
@@ -86,17 +86,23 @@ def _leave_choice(here: Invocation, results: Results, yes: bool) -> None:
     here.person.show(advice)
 
 
+def _accepted(here: Invocation, question: str, shown: str, yes: bool) -> bool:
+    """False if nobody could be asked. Refuses if the answer is no."""
+    if yes or not here.person.present:
+        here.person.show(shown)
+        return yes
+    if not here.person.confirm(question, shown):
+        raise Refusal("Nothing was imported.")
+    return True
+
+
 def _install_pack(here: Invocation, pack: Pack, user: bool, yes: bool) -> None:
     workspace, person = here.workspace, here.person
     if user and pack.is_tailored:
         raise Refusal(f"The pack `{pack.name}` is written for this project. Import it without --user.")
     documents = placed(workspace, pack, user)
     shown = "\n\n".join(review(workspace, path, data) for path, data in documents)
-    if yes or not person.present:
-        person.show(shown)
-    elif not person.confirm(f"oncue: import and trust the pack {pack.name}?", shown):
-        raise Refusal("Nothing was imported.")
-    accepted = yes or person.present
+    accepted = _accepted(here, f"oncue: import and trust the pack {pack.name}?", shown, yes)
     if user and not accepted:
         raise Refusal("Your own rules count as trusted, and nobody can be asked here. Run this again with --yes.")
     kept = install(workspace, pack, person, for_user=user, replace=yes, trust=accepted)
@@ -113,11 +119,7 @@ def _install(here: Invocation, hit: Hit, data: bytes, user: bool, yes: bool) -> 
     path = destination(workspace, hit.name, user)
     level, file = level_of(workspace, path, data), here.short(path)
     shown = "\n".join([review(workspace, path, data), *map(str, warnings), *include_warnings(rule, user)])
-    if yes or not person.present:
-        person.show(shown)
-    elif not person.confirm(f"oncue: import and trust {hit.label}? Scan level: {level}.", shown):
-        raise Refusal("Nothing was imported.")
-    accepted = yes or person.present
+    accepted = _accepted(here, f"oncue: import and trust {hit.label}? Scan level: {level}.", shown, yes)
     if not accepted and (user or level in ("high", "critical")):
         fault = "Your own rules count as trusted" if user else f"Its scan level is {level}"
         raise Refusal(f"{fault}, and nobody can be asked here. Read it, then run this again with --yes.")

@@ -22,9 +22,10 @@ def run_line(program: str, line: str, here: Invocation) -> None:
     try:
         with redirect_stdout(printed):
             oncue.main(arguments, prog_name=program, obj=here, standalone_mode=False)
-    except click.ClickException as error:
-        here.person.notify(f"{error.format_message()} `{program} --help` lists the commands.", "error")
-    except Refusal as refusal:
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else program
+        here.person.notify(f"{error.format_message()} `{command} --help` shows the usage.", "error")
+    except (click.ClickException, Refusal) as refusal:
         here.person.notify(str(refusal), "error")
     if printed.getvalue():
         here.person.show(printed.getvalue().rstrip())

@@ -20,6 +20,7 @@ from oncue.instructions.discovery import pi_context_files
 from oncue.instructions.items import ContextFile, Item
 from oncue.instructions.texts import read_text
 from oncue.problems import Refusal
+from oncue.session.approval import untrusted
 from oncue.ui.text import counted, estimate_tokens, table
 
 _COMMANDS = {"install": install.command, "convert": convert.command, "adopt": adopt.command}
@@ -54,13 +55,13 @@ def command(here: Invocation, yes: bool, as_json: bool) -> None:
         wanted = yes or (asking and here.person.confirm(f"Run `{step}`?", step.why))
         if not (wanted and _take(here, step, yes)):
             left.append(step)
-    while asking and packs and (pack := _chosen(here, packs)):
-        packs.remove(pack)
-        kept = installing.install(here.workspace, pack, here.person)
-        here.person.show("\n".join([f"Added {pack.name}.", *(f"Kept your own {here.short(path)}." for path in kept)]))
-    rows = [(str(step), step.why) for step in left] + [(f"oncue import {pack.name}", pack.summary) for pack in packs]
-    rows.append(("oncue replay", "Shows what the rules would have done in your past sessions"))
-    return here.person.show("\n" + table(("NEXT", ""), rows))
+    if asking:
+        packs = _offer_packs(here, packs)
+    rows = [(str(step), step.why) for step in [*left, *_suggestions(here, packs)]]
+    here.person.show("\n" + table(("NEXT", ""), rows))
+    if yes and left:
+        raise click.exceptions.Exit(1)
+    return None
 
 
 def _survey(here: Invocation) -> tuple[list[str], list[Step]]:
@@ -69,7 +70,12 @@ def _survey(here: Invocation) -> tuple[list[str], list[Step]]:
     findings = [f"{here.short(file.path)}: {_cost(file.text)} in every request." for file in files]
     findings = findings or ["No instruction file, such as AGENTS.md."]
     findings.append(f"{counted(len(workspace.current().entries), 'rule')} for oncue.")
-    steps = [*_installing(here), *_converting(here, files, findings)]
+    steps = list(_installing(here))
+    for path in _convertible(here, files):
+        try:
+            steps += _converting(here, path)
+        except Refusal as refusal:
+            findings.append(f"{here.short(path)} cannot be converted: {refusal}")
     if found := [offer for offer in offers(workspace) if not offer.adopted]:
         findings += [f"{counted(len(offer.entries), 'rule')} for {offer.title}." for offer in found]
         steps.append(Step("adopt", (), f"Reads those rules in place; {_cost(standing_text(found))} would be always on"))
@@ -95,21 +101,33 @@ def _installing(here: Invocation) -> Iterator[Step]:
         yield Step("install", hosts, "Makes rules act in these coding agents")
 
 
-def _converting(here: Invocation, files: list[Item], findings: list[str]) -> Iterator[Step]:
+def _convertible(here: Invocation, files: list[Item]) -> list[str]:
     """Included files come first, since converting a file may move its `@` lines into rules."""
     if not (nearest := nearest_file(here.workspace)):
-        return
+        return []
     family = [os.path.realpath(nearest)]
     for file in files:
-        family += [file.real_path] * (file.parent in family)
-    for path in [*family[:0:-1], None]:
-        try:
-            plan = plan_for(here.workspace, path)
-        except Refusal as refusal:
-            findings.append(f"{here.short(path or nearest)} cannot be converted: {refusal}")
-            continue
-        if plan.rules:
-            yield Step("convert", (here.short(path),) if path else (), report.saving(plan, here.short))
+        if file.parent in family:
+            family.append(file.real_path)
+    return [*reversed(family[1:]), nearest]
+
+
+def _converting(here: Invocation, path: str) -> Iterator[Step]:
+    plan = plan_for(here.workspace, path)
+    if plan.rules:
+        arguments = () if path == nearest_file(here.workspace) else (here.short(path),)
+        yield Step("convert", arguments, report.saving(plan, here.short))
+
+
+def _suggestions(here: Invocation, packs: list[Pack]) -> Iterator[Step]:
+    """Only ever listed: --yes must not approve what nobody has read."""
+    entries = here.workspace.current(thorough=True).entries
+    if waiting := untrusted(entries):
+        yield Step("trust", (), f"Reviews {counted(len(waiting), 'rule')} that you have not approved")
+    yield from (Step("import", (pack.name,), pack.summary) for pack in packs)
+    yield Step("new", (), "Lists templates for a rule of your own")
+    if entries:
+        yield Step("replay", (), "Shows what the rules would have done in your past sessions")
 
 
 def _take(here: Invocation, step: Step, yes: bool) -> bool:
@@ -125,9 +143,14 @@ def _take(here: Invocation, step: Step, yes: bool) -> bool:
     return True
 
 
-def _chosen(here: Invocation, packs: list[Pack]) -> Pack | None:
-    by_label = {f"{pack.name}: {pack.summary}": pack for pack in packs}
-    return by_label.get(here.person.choose("Add a starter pack of guards?", ["No more", *by_label]) or "")
+def _offer_packs(here: Invocation, packs: list[Pack]) -> list[Pack]:
+    """Returns those that were not taken."""
+    left = {f"{pack.name}: {pack.summary}": pack for pack in packs}
+    while left and (answer := here.person.choose("Add a starter pack of guards?", ["No more", *left])) in left:
+        pack = left.pop(answer)
+        kept = installing.install(here.workspace, pack, here.person)
+        here.person.show("\n".join([f"Added {pack.name}.", *(f"Kept your own {here.short(path)}." for path in kept)]))
+    return list(left.values())
 
 
 def _has(here: Invocation, pack: Pack) -> bool:

@@ -54,8 +54,11 @@ def command(
         approve(here.workspace, [(path, data)], here.person)
     if as_json:
         return here.show_json({"name": name, "file": path})
-    hint = "" if values else " It holds the template's example, which is in force: edit it."
-    return here.person.show(("" if asks else f"{shown}\n\n") + f"Wrote {here.short(path)}.{hint}")
+    if not asks:
+        here.person.show(f"{shown}\n")
+    then = "" if user else ", then run `oncue trust`"
+    hint = "" if values else f" It holds the template's example, which is in force: edit it{then}."
+    return here.person.show(f"Wrote {here.short(path)}.{hint}")
 
 
 def _template(name: str, values: dict[str, tuple[str, ...]]) -> Template:

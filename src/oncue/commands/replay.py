@@ -1,8 +1,6 @@
-import time
-
 import click
 
-from oncue.commands.history_reports import days_option, html_option, page_file, present, progress, project_of
+from oncue.commands.history_reports import days_option, html_option, page_file, present, progress, project_of, since
 from oncue.commands.invocation import Invocation, json_option
 from oncue.history import transcripts
 from oncue.history.batch import replay_all
@@ -38,8 +36,8 @@ def command(
     found = transcripts.named(paths, here.warn) if paths else transcripts.found_for(here.workspace, here.warn)
     if not found:
         raise Refusal("No session of Pi, Claude Code or Codex was found for this project. Name a session file.")
-    since = time.time() - days * 86_400 if days else float("-inf")
-    chosen = transcripts.sessions_of(one for one in found if host in (None, one.host) and one.modified >= since)
+    start = since(days)
+    chosen = transcripts.sessions_of(one for one in found if host in (None, one.host) and one.modified >= start)
     if not chosen:
         raise Refusal("--host or --days leaves out every session. Widen it.")
     _warn_of_missing_rules(here)

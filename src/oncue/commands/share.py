@@ -18,7 +18,7 @@ from oncue.workspace.survey import reach_everything
 @click.option("--name", help="Its name in the registry. The default is the rule's own, in kebab-case.")
 @click.option("--description", help="One line about it. The default is the rule's own.")
 @click.option("--author", help="Your GitHub handle.")
-@click.option("--category", type=click.Choice(CATEGORIES, case_sensitive=False))
+@click.option("--category", type=click.Choice(CATEGORIES, case_sensitive=False), help="Where the registry lists it.")
 @click.option("--tags", help="Separated by commas.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @click.pass_obj

@@ -1,12 +1,11 @@
-import time
-
 import click
 
-from oncue.commands.history_reports import days_option, html_option, page_file, present, progress, project_of
+from oncue.commands.history_reports import days_option, html_option, page_file, present, progress, project_of, since
 from oncue.commands.invocation import Invocation, json_option
 from oncue.history import transcripts
 from oncue.history.journalled import priceable, tally_of
 from oncue.store.journal import Journal
+from oncue.ui.text import counted
 
 
 @click.command()
@@ -17,9 +16,10 @@ from oncue.store.journal import Journal
 def command(here: Invocation, days: int | None, html: str | None, as_json: bool) -> None:
     """Show what really fired in this project's sessions, from the journal."""
     page, project = page_file(here, html), project_of(here)
-    firings = Journal(here.warn).history(project.checkouts, time.time() - days * 86_400 if days else 0)
+    firings = Journal(here.warn).history(project.checkouts, since(days))
     if not firings and not as_json:
-        return here.person.show("The journal has no firing for this. `oncue replay` shows what would have fired.")
+        period = f" in the last {counted(days, 'day')}" if days else ""
+        return here.person.show(f"No rule has fired here{period}. `oncue replay` shows what would have fired.")
     sessions = priceable(transcripts.sessions_of(transcripts.found_for(here.workspace, here.warn)), firings)
     with progress(here, sessions) as advance:
         tally = tally_of(firings, project, sessions, advance)

@@ -1,4 +1,4 @@
-"""From what the user typed after `trust` or `untrust` to the files that it means."""
+"""From a path or a rule's name, as the user typed it, to the files that it means."""
 
 import os
 from collections.abc import Sequence
@@ -19,12 +19,16 @@ def documents(here: Invocation, entries: Sequence[Entry], typed: str) -> list[Do
     spellings = {path, os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))}
     found = [entry for entry in entries if any(is_within(entry.path, spelling) for spelling in spellings)]
     if not found and not os.path.isfile(path):
-        found = [entry for entry in entries if typed in (entry.name, f"{entry.file.name}.md", entry.file.name)]
+        found = named(entries, typed)
     if found:
         return [(entry.path, entry.content) for entry in found]
     if not os.path.exists(path):
         raise Refusal(f"There is no file, folder or rule named {typed}. `oncue list` shows the rules.")
     return [_read(file) for file in _markdown_under(path)] if os.path.isdir(path) else [_read(path)]
+
+
+def named(entries: Sequence[Entry], typed: str) -> list[Entry]:
+    return [entry for entry in entries if typed in (entry.name, entry.file.name, f"{entry.file.name}.md")]
 
 
 def _markdown_under(top: str) -> list[str]:

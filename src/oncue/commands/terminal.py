@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, nullcontext
 import click
 
 from oncue.commands.invocation import Invocation
+from oncue.problems import Refusal
 from oncue.rules.model import Level
 from oncue.store.places import find_places
 from oncue.ui.text import printable
@@ -41,4 +42,8 @@ class Terminal:
 
 
 def at_terminal() -> Invocation:
-    return Invocation(Terminal(), Workspace(os.getcwd(), find_places()))
+    try:
+        cwd = os.getcwd()
+    except FileNotFoundError as error:
+        raise Refusal("The current folder has been removed. Change to another.") from error
+    return Invocation(Terminal(), Workspace(cwd, find_places()))

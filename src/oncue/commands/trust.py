@@ -18,8 +18,8 @@ def command(here: Invocation, files: tuple[str, ...], yes: bool) -> None:
     """
     workspace = reach_everything(here.workspace)
     entries = workspace.current().entries
-    named = [document for typed in files for document in documents(here, entries, typed)]
-    wanted = list(dict(named).items()) if files else untrusted(entries)
+    named = dict(document for typed in files for document in documents(here, entries, typed))
+    wanted = list(named.items()) if files else untrusted(entries)
     if not wanted:
         return here.person.show("There is nothing to approve.")
     if yes:
@@ -28,6 +28,7 @@ def command(here: Invocation, files: tuple[str, ...], yes: bool) -> None:
                 here.warn(f"{here.short(path)}: {finding}")
         approve(workspace, wanted, here.person)
     elif not here.person.present:
+        here.person.show("\n".join(here.short(path) for path, _ in wanted))
         raise Refusal("Nobody can be asked here. Read the files, then run this again with --yes.")
     elif not (wanted := ask_to_trust(workspace, wanted, here.person)):
         raise Refusal("Nothing was approved.")

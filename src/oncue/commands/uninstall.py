@@ -13,4 +13,4 @@ def command(here: Invocation, hosts: tuple[str, ...]) -> None:
     installed = [host for host in hosts or HOSTS if installer(host).is_installed(places)]
     for_each(installed, lambda host: host.uninstall(places, here.person))
     if not installed:
-        here.person.show("oncue is not installed there, so nothing was changed.")
+        here.person.show(f"oncue is not installed in {' or '.join(hosts) or 'any host'}, so nothing was changed.")
