@@ -118,6 +118,5 @@ def _escape(state: State) -> State:
 
 def _distance(state: State, key: str) -> int:
     page = state.size.pane_height
-    return {"up": -1, "down": 1, "pageUp": -page, "pageDown": page, "home": -sys.maxsize, "end": sys.maxsize}.get(
-        key, 0
-    )
+    distances = {"up": -1, "down": 1, "pageUp": -page, "pageDown": page, "home": -sys.maxsize, "end": sys.maxsize}
+    return distances.get(key, 0)

@@ -2,7 +2,7 @@
 
 import re
 
-from oncue.ui.inspector.entries import Entry, Heading
+from oncue.ui.inspector.entries import Entry, Heading, Row
 from oncue.ui.inspector.guide import GUIDE
 from oncue.ui.inspector.spans import Line, Span, fit, keep_end, one_line, spread, width_of
 from oncue.ui.inspector.state import State
@@ -43,13 +43,17 @@ def guide_pane(state: State) -> list[Line]:
 
 
 def preview_window(state: State) -> Window:
-    row = state.row
-    text = (row.item.text or "(no text)") if isinstance(row, Entry) else _ABOUT_GROUP[row.group] if row else ""
-    return window(text, state.size.preview_width, state.size.pane_height)
+    return window(_preview_text(state.row), state.size.preview_width, state.size.pane_height)
 
 
 def guide_window(state: State) -> Window:
     return window(GUIDE, state.size.width, state.size.pane_height)
+
+
+def _preview_text(row: Row | None) -> str:
+    if isinstance(row, Entry):
+        return row.item.text or "(no text)"
+    return _ABOUT_GROUP[row.group] if row else ""
 
 
 def _text_pane(name: str, view: Window, offset: int, width: int, focused: bool) -> list[Line]:

@@ -1,6 +1,6 @@
 """The lines above and below the panes: what every request costs, and the facts about the selected row."""
 
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from oncue.ui.inspector.entries import Entry, Heading, standing_tokens
 from oncue.ui.inspector.spans import Line, Span, keep_end, one_line, width_of
@@ -26,11 +26,9 @@ _STATES = {
 def total_lines(state: State) -> list[Line]:
     """A bar that is full when nothing is excluded, and its legend."""
     by_kind = standing_tokens(state.entries, state.excluded)
-    staged, saved, whole = (
-        sum(by_kind.values()),
-        sum(standing_tokens(state.entries, state.saved).values()),
-        sum(entry.tokens for entry in state.entries if entry.item.standing),
-    )
+    staged = sum(by_kind.values())
+    saved = sum(standing_tokens(state.entries, state.saved).values())
+    whole = sum(entry.tokens for entry in state.entries if entry.item.standing)
     change = [Span(f"~{saved:,} → ", "muted")] if staged != saved else []
     figure = [Span("  "), *change, Span(f"~{counted(staged, 'token')}", bold=True), Span(" in every request", "muted")]
     parts = [("█", *_KINDS[kind], by_kind[kind]) for kind in _KINDS if by_kind.get(kind)]
@@ -38,8 +36,8 @@ def total_lines(state: State) -> list[Line]:
     length = max(0, state.size.width - width_of(figure) - 2)
     edges = [round(length * total / (whole or 1)) for total in accumulate((part[3] for part in parts), initial=0)]
     bar, legend = [Span(" ")], [Span(" ")]
-    for number, (block, name, role, tokens) in enumerate(parts):
-        bar.append(Span(block * (edges[number + 1] - edges[number]), role))
+    for (block, name, role, tokens), (start, end) in zip(parts, pairwise(edges), strict=True):
+        bar.append(Span(block * (end - start), role))
         amount = f" {tokens:,}" if state.size.is_wide else ""
         legend += [Span("■" if block == "█" else block, role), Span(f" {name}{amount}  ", "muted")]
     return [bar + figure if parts else [Span(" Nothing is sent with every request.", "muted")], legend]
