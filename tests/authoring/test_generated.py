@@ -1,5 +1,3 @@
-import re
-
 import pytest
 import yaml
 from jsonschema import Draft7Validator
@@ -9,11 +7,11 @@ from oncue.authoring.templates import FOLDER
 from oncue.rules import frontmatter, values
 from oncue.rules.keys import KEYS, TOP_KEYS
 from oncue.rules.reader import read_rule
-from scripts.generate import ROOT, SKILL, generated
+from scripts.generate import SKILL, generated
+from tests.support.manual import PAGES, blocks
 
 VALIDATOR = Draft7Validator(rule_schema())
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-BLOCKS = [block for page in PAGES for block in re.findall(r"(?s)```markdown\n(---\n.*?)```", page.read_text("utf-8"))]
+BLOCKS = [block for page in PAGES for block in blocks(page, "markdown")]
 
 
 def read(text):

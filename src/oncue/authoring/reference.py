@@ -18,9 +18,10 @@ def with_tables(page: str) -> str:
     return re.sub(_MARKED_TABLE, lambda found: f"<!-- generated: {found[1]} -->\n\n{tables[found[1]]}\n", page)
 
 
-def for_skill(page: str) -> str:
-    """The docs' reference without its links, whose targets are not shipped, and without its markers."""
-    return re.sub(r"(?m)^<!-- generated: .*\n\n", "", "# Rule reference\n\n" + _unlinked(page[page.index("## Keys") :]))
+def for_skill(page: str, title: str, first_heading: str) -> str:
+    """A page from that heading on, without its links, whose targets are not shipped, and without its markers."""
+    kept = _unlinked(page[page.index(f"## {first_heading}") :])
+    return f"# {title}\n\n" + re.sub(r"(?m)^<!-- generated: .*\n\n", "", kept)
 
 
 def _unlinked(text: str) -> str:
