@@ -10,10 +10,9 @@ gets SIDE_TEXT and is kept in `side_requests`.
 """
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from uuid import uuid4
 
+from tests.support.loopback import LoopbackServer, QuietHandler
 from tests.support.request import Request
 from tests.support.wire import FORMATS, Call, Reply, server_sent
 
@@ -24,10 +23,9 @@ def bash(command):
     return "bash", {"command": command}
 
 
-class ScriptedModel(ThreadingHTTPServer):
+class ScriptedModel(LoopbackServer):
     def __init__(self, steps=()):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(Handler)
         self.steps = list(steps)
         self.branches = {}  # a subagent's prompt -> its own steps
         self.tokens = 100  # the input tokens that each reply reports
@@ -64,23 +62,18 @@ class ScriptedModel(ThreadingHTTPServer):
             self._failure = self._failure or failure
             return f"A scripted step failed: {failure!r}"
 
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
     def __exit__(self, *exception):
-        self.shutdown()
-        self.server_close()
+        super().__exit__(*exception)
         if self._failure:
             raise self._failure
 
 
-class Handler(BaseHTTPRequestHandler):
+class Handler(QuietHandler):
     def do_GET(self):
         self.send({}, 404)
 
     def do_POST(self):
-        request = Request(json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "{}"))
+        request = Request(json.loads(self.read_body() or "{}"))
         encode = next((encode for part, encode in FORMATS.items() if part in self.path), None)
         if "count_tokens" in self.path or "countTokens" in self.path:
             self.send({"input_tokens": self.server.tokens, "totalTokens": self.server.tokens})
@@ -91,13 +84,7 @@ class Handler(BaseHTTPRequestHandler):
             self.send([answer] if "streamGenerate" in self.path else answer)
 
     def send(self, answer, status=200):
-        streamed = isinstance(answer, list)
-        data = ("".join(map(server_sent, answer)) if streamed else json.dumps(answer)).encode()
-        self.send_response(status)
-        self.send_header("content-type", "text/event-stream" if streamed else "application/json")
-        self.send_header("content-length", str(len(data)))
-        self.end_headers()
-        self.wfile.write(data)
-
-    def log_message(self, *arguments):
-        pass
+        if isinstance(answer, list):
+            self.respond(status, {"Content-Type": "text/event-stream"}, "".join(map(server_sent, answer)))
+        else:
+            self.respond(status, {"Content-Type": "application/json"}, json.dumps(answer))
