@@ -74,6 +74,7 @@ def described(touch):
         ("find db -name '*.sql' | while read f; do rm \"$f\"; done", "read:db write~db/**/*.sql"),
         ('ls *.a *.b | while read f; do g=$f; rm "db/$g"; done', "read~*.a read~*.b write~db/*.a write~db/*.b"),
         ('a=(x); a+=(y z); rm "${a[@]}" "db/$a"', "write:x write:y write:z write:db/x"),
+        ("f() { local d=a; declare -g e=b; }; d=c; e=c; f; rm $d $e", "write:c write:b"),
         ("f={a,b}; rm $f", "write:{a,b}"),
         (r"rm $'caf\303\251' $(printf '\xc3\xa0')", "write:café write:à"),
         ("tool build src/a b.txt --config=c.yml https://x.invalid/d", "read:c.yml read:src/a read:b.txt"),

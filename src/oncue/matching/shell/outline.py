@@ -15,7 +15,7 @@ _BLANKS = r"(?:[ \t\r]|\\\r?\n)*+"
 _TOKEN = re.compile(
     rf"""{_BLANKS}(?:\#[^\n]*+)?+(?:
       (?P<plain>[^ \t\r\n;&|()<>'"\\$`*?\[{{}},~]++(?=[ \t\r\n;&|)]|\Z))
-    | (?P<redirect>(?P<descriptor>\{{\w++\}}|\d*+)(?:\\\n)*+
+    | (?P<redirect>(?P<descriptor>\{{(?:\w|\\\n)++\}}|(?:\d|\\\n)*+)(?:\\\n)*+
         (?P<arrow><<<|<<-?|&>>?|>>|[<>]&|>\||<>|[<>](?!\()){_BLANKS})
     | (?P<newline>\n) | (?P<arithmetic>{ARITHMETIC}) | (?P<definition>\([ \t]*+\))
     | (?P<operator>&&|\|[|&]?|;;?&|;;?|[&()]) | (?P<end>\Z) | (?P<word>))""",
@@ -26,21 +26,22 @@ _CLOSERS = frozenset(["fi", "done", "esac", "}"])
 _KEYWORDS = _OPENERS | _CLOSERS | {"for", "select", "case", "function", "!", "time", "coproc"}
 _COMPOUND = r"\(|(?:[{!]|\[\[|if|for|select|while|until|case|time|coproc|function)\s"
 # What only the keyword `time` can be followed by, and not the program.
-_TIME_OPTIONS = re.compile(rf"(?:[ \t]+-p)?(?:[ \t]+--)?{_BLANKS}(?={_COMPOUND}|\w++(?:\[|\+=))")
-_COPROCESS_NAME = re.compile(rf"[ \t]+(?!{_COMPOUND})\w++{_BLANKS}(?={_COMPOUND})")
+_TIME_OPTIONS = re.compile(rf"(?:{_BLANKS}-p)?(?:{_BLANKS}--)?{_BLANKS}(?={_COMPOUND}|\w++(?:\[|\+=))")
+_COPROCESS_NAME = re.compile(rf"{_BLANKS}(?!{_COMPOUND})\w++{_BLANKS}(?={_COMPOUND})")
 # Bash takes a carriage return for a letter, so after one a `#` starts no comment and a backslash joins no lines.
-_STRAY_RETURN = re.compile(r"\r(?:\\\n)*+#|\\\r")
+# It also joins the halves of a split `$(` in places where the scanner keeps the text as it is.
+_MISLEADING = re.compile(r"\r(?:\\\n)*+#|\\\r|\\(?<=[$<>]\\)\n(?:\\\n)*+\(")
 # A line continuation that splits what `time` or `coproc` would otherwise be seen to stand before.
 _SPLIT_WORD = re.compile(r"[^\n]{0,80}\S\\\n")
 _IN = re.compile(r"\s+in(?=\s)")
-_NAME_BEFORE_DO = re.compile(r"[ \t]+(\w+)(?=[ \t]+do\s)")
-_FUNCTION_NAME = re.compile(r"[ \t]+([^\s(){};]+)(?:[ \t]*\([ \t]*\))?")
+_NAME_BEFORE_DO = re.compile(rf"{_BLANKS}(\w++)(?={_BLANKS}do\s)")
+_FUNCTION_NAME = re.compile(rf"{_BLANKS}([^\s(){{}};]+)(?:{_BLANKS}\({_BLANKS}\))?")
 
 
 def read(text: str) -> tuple[Node, bool]:
     """The tree of a text, and whether it is free of syntax errors."""
     scanner = Scanner(text, _read_commands)
-    return _read_commands(scanner, False), scanner.sound and not scanner.heredocs and not _STRAY_RETURN.search(text)
+    return _read_commands(scanner, False), scanner.sound and not scanner.heredocs and not _MISLEADING.search(text)
 
 
 def statements_span(text: str) -> tuple[int, int] | None:
@@ -187,7 +188,8 @@ class _Outline:
 
     def _redirect(self, token: re.Match[str]) -> None:
         word = self._scanner.word()
-        redirect = Redirect(token["descriptor"], token["arrow"], word, [], token.start("redirect"))
+        descriptor = token["descriptor"].replace("\\\n", "")
+        redirect = Redirect(descriptor, token["arrow"], word, [], token.start("redirect"))
         (self._current or self._begin()).redirects.append(redirect)
         self._scanner.sound &= bool(word.parts)
         if redirect.operator in ("<<", "<<-"):

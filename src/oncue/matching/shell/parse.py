@@ -15,7 +15,7 @@ from oncue.matching.shell.outline import read
 from oncue.matching.shell.output import printed
 from oncue.matching.shell.programs import Programs
 from oncue.matching.shell.redirects import redirected
-from oncue.matching.shell.scope import Scope, Stream, joined
+from oncue.matching.shell.scope import ARGUMENTS, Scope, Stream, joined
 from oncue.matching.shell.script import Script
 from oncue.matching.shell.syntax import Group, Node, Simple, Substitution, Word
 
@@ -55,7 +55,7 @@ class _Follower:
     def __init__(self, findings: Findings, programs: Programs) -> None:
         self._findings = findings
         self._programs = programs
-        self._calling: set[str] = set()
+        self._calling: dict[str, dict[str, str]] = {}  # Each function that is running, and the variables that it hides.
         self._has_break = False
         self._origin: Origin | None = None  # Of the text that is being followed.
 
@@ -91,10 +91,11 @@ class _Follower:
             case "loop" if group.head:
                 return self._loop(group.head.words, group.children[0], context)
             case "function" if group.head:
-                # The body counts even if no call is seen: a trap or a later command may call it.
+                # The body counts even if no call is followed: a trap, a later command or itself may call it.
                 for word in group.head.words:
-                    context.scope.functions[group.head.source[word.start : word.end]] = group.children[0]
-                context = context.subshell()
+                    name = group.head.source[word.start : word.end].replace("\\\n", "")
+                    context.scope.functions[name] = group.children[0]
+                context = context.subshell()._replace(stdin=Stream((), marks.UNKNOWN))
                 context.scope.forget_arguments()
                 self._node(group.children[0], context)
                 return Stream()
@@ -180,6 +181,14 @@ class _Follower:
             self._findings.understood = False  # Either value may hold from here on.
         self._findings.afford(len(value))
 
+    def _declare(self, program: str, call: Call, context: _Context) -> None:
+        if self._calling and program not in ("export", "readonly") and "-g" not in call.flags:
+            hidden = next(reversed(self._calling.values()))
+            names = (word.partition("=")[0] for word in call.words)
+            hidden |= context.scope.values(name for name in names if name not in hidden)
+        for word in filter(ASSIGNMENT.match, call.words):
+            self._assign(word, context)
+
     def _run(self, invocation: Invocation, context: _Context) -> Stream:
         findings, scope, stdin = self._findings, context.scope, context.stdin
         program, args = program_name(invocation.argv[0]), invocation.argv[1:]
@@ -197,8 +206,7 @@ class _Follower:
         if program == "unset":
             findings.names.doubt(call.words)
         if program in DECLARATIONS:
-            for word in filter(ASSIGNMENT.match, call.words):
-                self._assign(word, context)
+            self._declare(program, call, context)
         outputs = []
         for inner in nested(call, args, stdin.text):
             if not findings.may_go_on(context.depth):
@@ -243,10 +251,8 @@ class _Follower:
 
     def _call_function(self, name: str, args: list[str], context: _Context) -> Stream:
         scope = context.scope
-        outer = scope.arguments()
+        self._calling[name] = scope.values(ARGUMENTS)
         scope.set_arguments(args)
-        self._calling.add(name)
         output = self._node(scope.functions[name], context)
-        self._calling.remove(name)
-        scope.variables.update(outer)
+        scope.variables.update(self._calling.pop(name))
         return output

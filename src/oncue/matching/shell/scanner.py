@@ -57,6 +57,10 @@ class Scanner:
 
     def expression(self, written: str) -> Variable:
         """Arithmetic, which is not worked out but may hold substitutions."""
+        if "'" in written or '"' in written or "\\" in written:
+            # If its end was found by counting a quoted parenthesis, it may be a subshell in truth.
+            bare = re.sub(r"""(?s)\\.|'[^']*'|"[^"]*\"""", "", written)
+            self.sound &= bool(re.fullmatch(rf"""(?!.*['"])\$?{ARITHMETIC}""", bare, re.DOTALL))
         return Variable("", written, True, tuple(self._interpolate(written[written.index("(") + 2 : -2])))
 
     def read_heredocs(self) -> None:

@@ -2,13 +2,14 @@
 
 import posixpath
 from collections import ChainMap
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from oncue.matching.shell import marks
 from oncue.matching.shell.syntax import Node
 
 MAX_PATH = 4096
-_ARGUMENTS = "@*123456789"
+ARGUMENTS = "@*123456789"
 
 
 class Stream(NamedTuple):
@@ -57,11 +58,11 @@ class Scope:
         for number in range(1, 10):
             self.variables[str(number)] = arguments[number - 1] if number <= len(arguments) else ""
 
-    def arguments(self) -> dict[str, str]:
-        return {name: self.variables.get(name, marks.unknown(f"${name}")) for name in _ARGUMENTS}
+    def values(self, names: Iterable[str]) -> dict[str, str]:
+        return {name: self.variables.get(name, marks.unknown(f"${name}")) for name in names}
 
     def forget_arguments(self) -> None:
-        for name in _ARGUMENTS:
+        for name in ARGUMENTS:
             self.variables[name] = marks.unknown(f"${name}")
 
     def resolve(self, word: str) -> str | None:
