@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 import time
 from contextlib import contextmanager, suppress
 
@@ -25,6 +26,25 @@ def kill_group(leader):
         os.killpg(leader, signal.SIGKILL)
 
 
+def kill_tree(root):
+    """Also what has left its group, as the commands that a host runs do."""
+    listing = subprocess.check_output(["ps", "-A", "-o", "pid=", "-o", "ppid="], text=True)
+    pairs = [tuple(map(int, line.split())) for line in listing.splitlines()]
+    tree = [root]
+    for member in tree:
+        tree += [child for child, parent in pairs if parent == member]
+    for member in tree:
+        kill_group(member)
+
+
+@contextmanager
+def reaped(*leaders):
+    """Ends these process trees afterwards, even if the tests themselves are killed: that closes the pipe too."""
+    command = [sys.executable, "-I", "-S", __file__, *map(str, leaders)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True):
+        yield
+
+
 @contextmanager
 def started(command, **options):
     """Start a program in a process group of its own, and end whatever is left of that group afterwards."""
@@ -33,6 +53,8 @@ def started(command, **options):
         try:
             yield process
         finally:
+            if process.poll() is None:
+                kill_tree(process.pid)
             kill_group(process.pid)
 
 
@@ -45,3 +67,9 @@ def run(command, *, input=None, check=False, timeout=DEADLINE, **options):
             raise AssertionError(f"{command} still ran after {timeout} s.\n{stdout}\n{stderr}") from None
     assert not (check and process.returncode), f"{command} exited with {process.returncode}.\n{stdout}\n{stderr}"
     return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
+
+
+if __name__ == "__main__":
+    sys.stdin.read()
+    for leader in sys.argv[1:]:
+        kill_tree(int(leader))

@@ -1,11 +1,14 @@
 """The harness against bare Pi: when these fail, the fault is not in oncue."""
 
 import json
+import sys
+from pathlib import Path
 
 import pytest
 
 from tests.support.model import ScriptedModel, bash
 from tests.support.pi import CONTEXT_WINDOW, MCP_TOOL, codemode
+from tests.support.processes import started, wait_until
 from tests.support.request import Request, assert_each_extends_the_last
 
 ASKING_EXTENSION = """
@@ -15,6 +18,18 @@ export default (pi) => pi.on("tool_call", async (event, ctx) => {
   ctx.ui.notify("refused");
   return { block: true, reason: "Not allowed." };
 });
+"""
+# As OpenCode does, it runs a command in a process group of its own.
+DETACHING_HOST = """
+import os, subprocess
+subprocess.run(["sh", "-c", f"echo $$ {os.getpid()} {os.getppid()} > ids; sleep 90"], start_new_session=True)
+"""
+TERMINAL_TEST = """
+import os, sys
+from tests.support.tmux import terminal
+with terminal([sys.executable, "-c", sys.argv[2]], cwd=sys.argv[1], env=os.environ):
+    print("open", flush=True)
+    sys.stdin.read()
 """
 
 
@@ -113,3 +128,20 @@ def test_the_terminal_can_be_typed_into_and_read(box, bare_pi):
         assert len(tui.wait_for("Finished.").splitlines()) == 20
     assert (box.project / "made").exists()
     assert bare_pi.model.requests[0].text.endswith("go on;")
+
+
+def is_running(box, process):
+    return box.run("ps", "-o", "stat=", "-p", process).stdout.strip()[:1] not in ("", "Z")
+
+
+@pytest.mark.parametrize("end", ["leave", "kill"])
+def test_a_terminal_leaves_no_process_behind_even_if_the_tests_are_killed(box, end):
+    ids = box.project / "ids"
+    command = [sys.executable, "-c", TERMINAL_TEST, box.project, DETACHING_HOST]
+    with started(command, cwd=Path(__file__).parents[2]) as test:
+        assert test.stdout.readline() == "open\n"
+        processes = wait_until(lambda: ids.exists() and ids.read_text().split())
+        if end == "kill":
+            test.kill()
+        test.communicate()
+    wait_until(lambda: not any(is_running(box, process) for process in processes), timeout=10)

@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from contextlib import contextmanager
 
-from tests.support.processes import DEADLINE, kill_group, run, wait_until
+from tests.support.processes import DEADLINE, reaped, run, wait_until
 
 # The pane outlives its program, so that a crash can be read from the screen.
 CONFIG = "set -g remain-on-exit on\nset -g status off\nset -g extended-keys on\nset -s escape-time 0\n"
@@ -58,10 +58,7 @@ def terminal(command, *, cwd, env, width=100, height=30):
         window = Terminal(f"{folder}/socket", env)
         with open(f"{folder}/config", "w") as config:
             config.write(CONFIG)
-        session = ["new-session", "-d", "-x", width, "-y", height, "-P", "-F", "#{pane_pid}"]
-        program = int(window.tmux("-f", config.name, *session, "env", *command, cwd=cwd))
-        try:
+        session = ["new-session", "-d", "-x", width, "-y", height, "-P", "-F", "#{pane_pid} #{pid}"]
+        program, server = window.tmux("-f", config.name, *session, "env", *command, cwd=cwd).split()
+        with reaped(program, server):
             yield window
-        finally:
-            kill_group(program)
-            window.tmux("kill-server")
