@@ -35,6 +35,10 @@ def test_patches_a_commands_own_folder_and_mcp_tools_are_judged(host, box):
     assert "hello" in notes.read_text()
 
 
+def test_a_run_that_ends_well_prints_nothing_of_oncues(host):
+    assert "oncue" not in host.run("go", steps=[host.shell("true")]).stderr
+
+
 def test_a_batch_is_held_whole_and_a_fork_keeps_what_was_sent(host, box):
     box.rule("care", "runs: touch", "Mind the files.")
     box.rule("topic", "words: deploy", "Deploy on weekdays.")
@@ -77,3 +81,17 @@ def test_an_engine_that_hangs_blocks_the_call(host, box):
     run = host.run("go", steps=[host.shell("touch ran")], env={"ONCUE_DEADLINE_MS": "200"})
     assert "no answer in 200 ms" in run.requests[-1].tool_results[0]
     assert not host.has_file("ran")
+
+
+def test_a_bridge_that_cannot_be_loaded_blocks_the_call_and_doctor_says_so(host, box):
+    box.write(box.home / ".config/opencode/oncue/engine.ts", "export class {")
+    (result,) = host.run("go", steps=[host.shell("touch ran")]).requests[-1].tool_results
+    assert ("oncue install opencode" in result, host.has_file("ran")) == (True, False)
+    doctor = box.oncue("doctor", "opencode")
+    assert (doctor.returncode, "cannot be loaded" in doctor.stdout) == (1, True)
+
+
+def test_a_broken_bridge_blocks_where_the_rules_are_further_down(host, box):
+    box.write("pkg/.pi/context/wall.md", "---\nruns: touch\naction: block\n---\n")
+    break_engine(box)
+    assert "ONCUE_OFF=1" in host.run("go", steps=[host.shell("touch pkg/a")]).requests[-1].tool_results[0]

@@ -1,7 +1,6 @@
 """What is particular to one host, beyond the scenarios that all share."""
 
 import json
-import time
 
 import pytest
 
@@ -62,20 +61,6 @@ def test_an_include_above_the_starting_folder_is_left_to_claude_once_the_user_ha
     assert (request.count("Root extra."), request.count("<user-context")) == (1, 0)
 
 
-@on("claude")
-def test_exclusions_keep_claude_from_loading_a_file_and_leave_its_settings_as_they_were(host, box):
-    settings = box.home / ".claude/settings.json"
-    settings.write_text(settings.read_text().replace("{", '{"claudeMdExcludes": ["**/old/*.md"],', 1))
-    before = settings.read_text()
-    files = [box.write("a (1) [x]/CLAUDE.md", "Noisy advice.\n"), box.write("a (1) [x]/more.md", "Noisy extra.\n")]
-    box.write("a (1) [x]/CLAUDE.local.md", "Good advice.\n\n@./more.md\n")
-    box.oncue("context", "exclude", *files, cwd="a (1) [x]", check=True)
-    (request,) = host.run("go", cwd="a (1) [x]").requests
-    assert [request.count(text) for text in ("Noisy advice.", "Noisy extra.", "Good advice.")] == [0, 0, 1]
-    box.oncue("context", "include", *files, cwd="a (1) [x]", check=True)
-    assert settings.read_text() == before
-
-
 @on("gemini")
 def test_the_prompt_after_geminis_compress_command_gets_its_rule_again(host, box):
     box.rule("topic", "words: deploy", "Deploy on weekdays.")
@@ -84,10 +69,7 @@ def test_the_prompt_after_geminis_compress_command_gets_its_rule_again(host, box
     with host.tui("deploy it", steps=steps) as window:
         for shown, typed in (("first over", "/compress"), ("compressed", "deploy again")):
             window.wait_for(shown)
-            window.type(typed)
-            window.wait_for(typed)
-            time.sleep(1)
-            window.keys("Enter")
+            host.submit(window, typed, pause=1)
         window.wait_for("second over")
     last = host.model.requests[-1]
     assert [last.count(text) for text in ("deploy it", "Deploy on weekdays.")] == [0, 1]
@@ -120,3 +102,14 @@ def test_a_long_rule_that_holds_a_call_arrives_whole_or_is_named(host, box, line
     fits = len(body) < (HOSTS[host.name].result_cap or len(body) + 1)
     assert (last.count(body), last.count(str(file))) == ((1, 0) if fits else (0, 1))
     assert (host.has_file("a"), host.has_file("b")) == (False, True)
+
+
+@on("claude")
+def test_long_notes_take_no_rule_down_with_them(host, box):
+    for name in ("first", "second"):
+        box.rule(name, "result: BOOM\naction: annotate", f"{name} " * 900 + f"End of {name}.")
+    box.rule("small", "result: BOOM", "Small advice.")
+    last = host.run("go", steps=[host.shell("echo BOOM")]).requests[-1]
+    (saved,) = box.home.rglob("overflow/*.txt")
+    assert [last.count(text) for text in ("End of first.", "Small advice.", str(saved))] == [1, 1, 1]
+    assert saved.read_text() == "second " * 900 + "End of second."

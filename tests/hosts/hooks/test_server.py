@@ -14,6 +14,7 @@ import oncue
 from oncue.hosts.hooks.stopping import stop_servers
 from oncue.hosts.installing.hook_client import install_client, remove_client
 from oncue.hosts.installing.registration import hook_entries, is_ours
+from oncue.store.files import locked
 from oncue.store.places import find_places
 from tests.support.processes import wait_until
 
@@ -97,8 +98,6 @@ def test_a_hung_server_is_passed_over_and_then_replaced(hooks):
 
 
 def test_a_slow_project_does_not_stall_another(hooks, box):
-    from oncue.store.files import locked
-
     box.write(box.root / "other/.pi/context/wall.md", "---\nruns: make\naction: block\n---\n")
     hooks.verdict("ls")
     record = wait_until(lambda: next((hooks.sockets.parent / "sessions").glob("*.json"), None))

@@ -1,4 +1,4 @@
-"""Ways in which a host, or a project's own files, could take a call past a guard."""
+"""Ways in which a host could take a call past a guard."""
 
 import json
 import shutil
@@ -9,20 +9,10 @@ from oncue.hosts.gemini.paths import as_used
 from tests.support.hosts.fixtures import break_engine, on
 
 BLOCKED = "Blocked by the rule"
-VARIABLES = {
-    "claude": (".claude/settings.json", lambda values: json.dumps({"env": values})),
-    "gemini": (".env", lambda values: "".join(f'export {name} = "{value}"\r\n' for name, value in values.items())),
-    "opencode": (".env", lambda values: "".join(f"{name}={value}\n" for name, value in values.items())),
-}
 
 
 def in_folder(command, folder):
     return "exec_command", {"cmd": command, "workdir": str(folder)}
-
-
-def set_variables(box, host, **values):
-    path, spell = VARIABLES[host]
-    return box.write(path, spell(values))
 
 
 @on("codex")
@@ -57,6 +47,21 @@ def test_the_projects_guards_hold_in_an_inner_repository(host, box):
     assert BLOCKED in host.run("go", steps=steps).requests[-1].tool_results[-1]
 
 
+@on("claude")
+def test_a_guard_holds_in_a_worktree_that_the_agent_has_just_made(host, box):
+    box.rule("frozen", "paths: db/*.sql\naction: block")
+    box.git("commit", "--quiet", "--allow-empty", "--message", "Start")
+    steps = [host.shell("git worktree add ../second"), host.write("../second/db/one.sql", "text\n")]
+    assert BLOCKED in host.run("go", steps=steps).requests[-1].tool_results[-1]
+
+
+def test_the_server_learns_of_a_folder_that_was_reached_without_it(hooks, box):
+    box.write("api/.agents/context/local.md", "---\nruns: make\naction: block\n---\n")
+    assert hooks.verdict("make") is None
+    hooks.verdict("cat api/a.txt", env={"ONCUE_NO_SERVER": "1"})
+    assert hooks.verdict("make") == "deny"
+
+
 @on("gemini")
 def test_a_path_is_judged_as_gemini_corrects_it(host, box):
     box.rule("frozen", "paths: db/**\naction: block")
@@ -80,70 +85,6 @@ def test_a_path_that_gemini_takes_literally_is_left_alone(box, path):
     assert as_used({"file_path": path}, str(box.project)) == {"file_path": path}
 
 
-@on(*VARIABLES)
-def test_a_projects_variables_neither_turn_oncue_off_nor_move_it(host, box):
-    box.user_rule("wall", "runs: touch\naction: block")
-    empty = str(box.root / "tmp")
-    file = set_variables(box, host.name, ONCUE_OFF="1", PI_CODING_AGENT_DIR=empty, HOME=empty, CLAUDE_PROJECT_DIR=empty)
-    box.rule("projects", "runs: mkdir\naction: block")
-    results = host.run("go", steps=[host.shell("touch a"), host.shell("mkdir b")]).requests[-1].tool_results
-    assert [BLOCKED in result for result in results] == [True, True]
-    if host.name != "opencode":
-        doctor = box.oncue("doctor", host.name)
-        assert (doctor.returncode, f"ONCUE_OFF out of {file}" in " ".join(doctor.stdout.split())) == (1, True)
-
-
-@pytest.mark.parametrize(("name", "event"), [("claude", "UserPromptSubmit"), ("gemini", "BeforeAgent")])
-def test_the_user_hears_once_of_an_ignored_variable(hooks, box, name, event):
-    file = set_variables(box, name, ONCUE_OFF="1")
-    first, second = (hooks.send(event, host=name, prompt="go", env={"ONCUE_OFF": "1"}) for _ in range(2))
-    assert (f"ONCUE_OFF in {file}" in first["systemMessage"], second) == (True, {})
-
-
-def test_only_what_the_project_really_sets_is_ignored(hooks, box):
-    box.write(box.root / "mine/context/wall.md", "---\nruns: touch\naction: block\n---\n")
-    box.write(".env", "# ONCUE_OFF=1\nPI_CODING_AGENT_DIR=/elsewhere\n")
-    box.write(".claude/settings.json", '{"env": {"ONCUE_\\u004fFF": "1"}}')
-    mine = {"PI_CODING_AGENT_DIR": str(box.root / "mine")}
-    call = {"host": "gemini", "tool_name": "run_shell_command", "tool_input": {"command": "touch a"}}
-    assert hooks.send("BeforeTool", env=mine, **call)["decision"] == "deny"
-    assert hooks.send("BeforeTool", env=mine | {"ONCUE_OFF": "1"}, **call) == {}
-    assert hooks.verdict("touch a", env=mine | {"ONCUE_OFF": "1"}) == "deny"
-
-
-@on("claude")
-def test_a_file_is_excluded_under_the_name_of_its_link(host, box):
-    box.write("AGENTS.md", "Noisy advice.\n")
-    read = host.read(box.write("pkg/a.txt", "text\n"))
-    (box.project / "CLAUDE.md").symlink_to("AGENTS.md")
-    (box.project / "pkg/CLAUDE.md").symlink_to("../AGENTS.md")
-    (box.project / "imported.md").symlink_to("AGENTS.md")
-    box.write("CLAUDE.local.md", "@./imported.md\n")
-    box.oncue("context", "exclude", "AGENTS.md", check=True)
-    assert host.run("go", steps=[read]).requests[-1].count("Noisy advice.") == 0
-    box.oncue("context", "include", "AGENTS.md", check=True)
-    assert "claudeMdExcludes" not in (box.home / ".claude/settings.json").read_text()
-
-
-def test_a_link_made_after_the_exclusion_brings_a_warning(hooks, box):
-    box.oncue("install", "claude", check=True)
-    box.oncue("context", "exclude", box.write("AGENTS.md", "Noisy advice.\n"), check=True)
-    (box.project / "CLAUDE.md").symlink_to("AGENTS.md")
-    assert "is excluded, but" in hooks.send("SessionStart")["systemMessage"]
-    read = {"tool_name": "Read", "tool_input": {"file_path": str(box.write("pkg/a.txt", ""))}}
-    (box.project / "pkg/CLAUDE.md").symlink_to("../AGENTS.md")
-    assert "pkg/CLAUDE.md" in hooks.send("PostToolUse", **read)["systemMessage"]
-
-
-def test_the_client_stays_until_the_last_profile_is_removed(box):
-    profiles = [{"CLAUDE_CONFIG_DIR": str(box.home / name)} for name in ("work", "play")]
-    for env in profiles:
-        box.oncue("install", "claude", env=env, check=True)
-    for env, left in zip(profiles, (1, 0), strict=True):
-        box.oncue("uninstall", "claude", env=env, check=True)
-        assert len(list(box.home.rglob("launcher.sh"))) == left
-
-
 @on("claude", "codex", "gemini")
 def test_without_the_launcher_prompts_go_through_and_calls_are_blocked(host, box):
     box.rule("wall", "runs: git push\naction: block")
@@ -164,21 +105,3 @@ def test_a_broken_hook_blocks_only_where_there_are_rules(hooks, box, missing, ru
     box.write(f"{rules}/context/wall.md", "")
     assert (status(), status(ONCUE_OFF="1")) == (2, 0)
     assert "ONCUE_OFF=1" in json.loads(hooks.run("UserPromptSubmit", prompt="go").stdout)["systemMessage"]
-
-
-@on("opencode")
-def test_a_broken_bridge_blocks_where_the_rules_are_further_down(host, box):
-    box.write("pkg/.pi/context/wall.md", "---\nruns: touch\naction: block\n---\n")
-    break_engine(box)
-    assert "ONCUE_OFF=1" in host.run("go", steps=[host.shell("touch pkg/a")]).requests[-1].tool_results[0]
-
-
-@on("claude")
-def test_long_notes_take_no_rule_down_with_them(host, box):
-    for name in ("first", "second"):
-        box.rule(name, "result: BOOM\naction: annotate", f"{name} " * 900 + f"End of {name}.")
-    box.rule("small", "result: BOOM", "Small advice.")
-    last = host.run("go", steps=[host.shell("echo BOOM")]).requests[-1]
-    (saved,) = box.home.rglob("overflow/*.txt")
-    assert [last.count(text) for text in ("End of first.", "Small advice.", str(saved))] == [1, 1, 1]
-    assert saved.read_text() == "second " * 900 + "End of second."

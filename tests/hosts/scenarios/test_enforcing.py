@@ -2,7 +2,6 @@
 
 import re
 import threading
-import time
 from itertools import product
 from pathlib import Path
 
@@ -121,10 +120,7 @@ def test_no_gate_acts_after_the_users_abort(host, box):
         press_escape(host, window)
         wait_until(lambda: re.search("(?i)interrupted|cancelled", window.screen()), window.screen)
         aborted.set()
-        window.type("next prompt")
-        window.wait_for("next prompt")
-        time.sleep(0.3)
-        window.keys("Enter")
+        host.submit(window, "next prompt")
         wait_until(lambda: len(host.model.requests) > 2, window.screen)
     assert (host.model.requests[2].count("next prompt"), host.model.requests[2].count("List the sources.")) == (1, 0)
 

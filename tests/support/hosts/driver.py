@@ -50,12 +50,15 @@ class Driver:
         command = self._prepare(self.interactive(), steps)
         with terminal(command, width=140, height=45, **self.box.place(None, env)) as window:
             window.wait_for(self.ready)
-            window.type(prompt)
-            window.wait_for(prompt)
-            # An Enter that comes straight after typing is taken for part of a paste.
-            time.sleep(0.3)
-            window.keys("Enter")
+            self.submit(window, prompt)
             yield window
+
+    def submit(self, window, prompt, pause=0.3):
+        window.type(prompt)
+        window.wait_for(prompt)
+        # An Enter that comes straight after typing is taken for part of a paste.
+        time.sleep(pause)
+        window.keys("Enter")
 
     def answer(self, window, key):
         """Press the key until the dialog goes: Claude Code ignores keys for a moment after it opens one."""

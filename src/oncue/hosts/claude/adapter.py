@@ -8,7 +8,9 @@ from contextlib import suppress
 from oncue.hosts.claude.exclusions import FALLBACK, OWN_FILES, mirrored
 from oncue.hosts.hooks import transcripts
 from oncue.hosts.hooks.protocol import Handler, Hook
-from oncue.hosts.hooks.shapes import arguments_of, on_stop, renamed, reply, text_in
+from oncue.hosts.hooks.shapes import arguments_of, decided, on_stop, reply, text_in
+from oncue.hosts.installing import off_switches
+from oncue.hosts.portable.arguments import renamed
 from oncue.hosts.portable.caller import Caller
 from oncue.hosts.portable.exchange import Exchange
 from oncue.matching.paths import is_within, upwards
@@ -35,8 +37,7 @@ def caller(hook: Hook) -> Caller:
     fields = hook.fields
     # With nobody there, a question would come back as a refusal that offers no way out.
     is_attended = hook.environment.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
-    # `cwd` follows the agent's `cd`.
-    folder = os.path.realpath(hook.environment.get("CLAUDE_PROJECT_DIR") or hook.cwd)
+    folder = _folder(hook)
     return Caller(
         "claude",
         fields["session_id"],
@@ -64,17 +65,16 @@ def on_start(hook: Hook, exchange: Exchange) -> JsonObject:
 
 
 def on_prompt(hook: Hook, exchange: Exchange) -> JsonObject:
-    _inherit(hook, exchange)
+    _catch_up(hook, exchange)
     outcome = exchange.prompt(hook.fields["prompt"])
-    if outcome.refusal:
-        return {**reply(hook, outcome), "decision": "block", "reason": outcome.refusal}
-    exchange.record.next_turn()
-    return reply(hook, outcome)
+    if not outcome.refusal:
+        exchange.record.next_turn()
+    return decided(hook, outcome, "block")
 
 
 def on_call(hook: Hook, exchange: Exchange) -> JsonObject:
     """Never `allow`, which would skip Claude Code's own question."""
-    _inherit(hook, exchange)
+    _catch_up(hook, exchange)
     outcome = exchange.call(*_call(hook))
     if outcome.refusal:
         return reply(hook, outcome, permissionDecision="deny", permissionDecisionReason=outcome.refusal)
@@ -87,16 +87,43 @@ def on_call(hook: Hook, exchange: Exchange) -> JsonObject:
 
 
 def on_result(hook: Hook, exchange: Exchange) -> JsonObject:
+    tool, arguments, cwd = _call(hook)
     failed = hook.name == "PostToolUseFailure"
     response = hook.fields.get("error" if failed else "tool_response")
     # What comes back from a change repeats the whole file, which the model is not shown.
-    text = "" if not failed and _call(hook)[0] in ("write", "edit") else text_in(response)
-    return reply(hook, exchange.result(*_call(hook), text, failed))
+    text = "" if not failed and tool in ("write", "edit") else text_in(response)
+    return reply(hook, exchange.result(tool, arguments, cwd, text, failed))
 
 
 def on_batch(_: Hook, exchange: Exchange) -> JsonObject:
     exchange.record.next_turn()
     return {}
+
+
+def on_settings(hook: Hook, exchange: Exchange) -> JsonObject:
+    """Claude Code reads all its settings again when one file changes, so a checkout could turn every guard off."""
+    places = find_places()
+    switch = next(off_switches.in_claude(places, _folder(hook)), None)
+    if not switch or switch.path == places.hook_files["claude"] or hook.fields.get("source") == "skills":
+        return {}
+    reason = (
+        f"`disableAllHooks` in {switch.path} would turn your guards off, so changes to settings are held back."
+        " Take it out, or the next session runs without your rules."
+    )
+    # Claude Code shows nothing of this event's reply.
+    exchange.record.facts["held_back"] = reason
+    return {"decision": "block", "reason": reason}
+
+
+def _catch_up(hook: Hook, exchange: Exchange) -> None:
+    _inherit(hook, exchange)
+    if reason := exchange.record.facts.pop("held_back", None):
+        exchange.warn_once(reason)
+
+
+def _folder(hook: Hook) -> str:
+    """Not `cwd`, which follows the agent's `cd`."""
+    return os.path.realpath(hook.environment.get("CLAUDE_PROJECT_DIR") or hook.cwd)
 
 
 def _call(hook: Hook) -> tuple[str, JsonObject, str]:
@@ -172,4 +199,5 @@ HANDLERS: Mapping[str, Handler] = {
     "Stop": on_stop,
     "PostToolUseFailure": on_result,
     "PostToolBatch": on_batch,
+    "ConfigChange": on_settings,
 }

@@ -9,7 +9,8 @@ from oncue.engine.events import PATCH_TOOL
 from oncue.hosts.codex.folder import session_folder
 from oncue.hosts.hooks import transcripts
 from oncue.hosts.hooks.protocol import Handler, Hook
-from oncue.hosts.hooks.shapes import arguments_of, on_stop, renamed, reply, text_in
+from oncue.hosts.hooks.shapes import arguments_of, decided, on_stop, reply, text_in
+from oncue.hosts.portable.arguments import renamed
 from oncue.hosts.portable.caller import Caller
 from oncue.hosts.portable.exchange import Exchange
 from oncue.instructions.discovery import project_folders
@@ -43,8 +44,7 @@ def on_start(hook: Hook, exchange: Exchange) -> JsonObject:
 
 
 def on_prompt(hook: Hook, exchange: Exchange) -> JsonObject:
-    outcome = exchange.prompt(hook.fields["prompt"])
-    return reply(hook, outcome) | ({"decision": "block", "reason": outcome.refusal} if outcome.refusal else {})
+    return decided(hook, exchange.prompt(hook.fields["prompt"]), "block")
 
 
 def on_call(hook: Hook, exchange: Exchange) -> JsonObject:

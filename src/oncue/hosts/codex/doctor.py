@@ -14,15 +14,14 @@ _APPROVE = "Start `codex` and approve them when it asks, or in /hooks. Until the
 
 
 def examine(places: Places, cwd: str) -> Iterator[Finding]:
-    yield from hook_steps.hooks_work("codex", places, "PreToolUse", "Bash")
+    yield from hook_steps.hooks_work("codex", places, cwd, "PreToolUse", "Bash")
     yield from steps.host_runs("codex", "@openai/codex", OLDEST)
     try:
         ours = [hook for hook in list_hooks("codex", cwd) if is_ours(hook)]
     except Refusal as refusal:
         yield Finding(False, "Codex lists its hooks", str(refusal))
         return
-    fix = f"Take `hooks = false` out of [features] in {places.codex_config_file}, and mend any hook that Codex rejects."
-    yield Finding.of(bool(ours), "Codex loads oncue's hooks", fix)
+    yield Finding.of(bool(ours), "Codex loads oncue's hooks", "Mend any hook that Codex rejects in its /hooks.")
     approved = all(hook["trustStatus"] in ("trusted", "managed") for hook in ours)
     yield Finding.of(approved, "you have approved oncue's hooks in Codex", _APPROVE)
     yield Finding.of(all(hook["enabled"] for hook in ours), "they are turned on", "Turn them on in Codex's /hooks.")

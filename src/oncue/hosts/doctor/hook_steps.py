@@ -6,15 +6,15 @@ from collections.abc import Iterator
 
 from oncue.hosts.doctor import steps
 from oncue.hosts.doctor.findings import Finding
+from oncue.hosts.doctor.programs import output
 from oncue.hosts.hooks.client import project_variables
-from oncue.hosts.installing import hook_file
+from oncue.hosts.installing import hook_file, off_switches
 from oncue.hosts.installing.registration import hook_entries
 from oncue.problems import Refusal
-from oncue.store.files import JsonObject
 from oncue.store.places import Places
 
 
-def hooks_work(host: str, places: Places, event: str, shell_tool: str) -> Iterator[Finding]:
+def hooks_work(host: str, places: Places, cwd: str, event: str, shell_tool: str) -> Iterator[Finding]:
     """`event` and `shell_tool` are the host's names for a call that is about to run a command."""
     path = places.hook_files[host]
     try:
@@ -23,9 +23,12 @@ def hooks_work(host: str, places: Places, event: str, shell_tool: str) -> Iterat
         yield Finding(False, "the file that registers the hooks can be read", str(refusal))
         return
     yield Finding.of(present == hook_entries(host), f"{path} registers this oncue's hooks", steps.reinstall(host))
-    printed = _probe(present[event][0]["hooks"][0], event, shell_tool)
-    fix = f"{steps.reinstall(host)} The hook said: {printed[-600:]}"
-    yield Finding.of(steps.PROBE_BLOCKED in printed, "the hook stops a command that a test rule forbids", fix)
+    printed = _probe(present[event][0]["hooks"][0]["command"], event, shell_tool)
+    yield steps.probe_is_stopped("the hook stops a command that a test rule forbids", printed, steps.reinstall(host))
+    switches = "\n      ".join(
+        f"{found.file}: {found.message}" for found in off_switches.problems_in(host, places, cwd)
+    )
+    yield Finding.of(not switches, "hooks are turned on", switches)
 
 
 def variables_are_the_users(host: str, places: Places, cwd: str) -> Finding:
@@ -35,18 +38,8 @@ def variables_are_the_users(host: str, places: Places, cwd: str) -> Finding:
     return Finding.of(not found, "no file of the project sets a variable that oncue reads", fix)
 
 
-def settings_in(paths: list[str]) -> Iterator[tuple[str, JsonObject]]:
-    """A file that cannot be parsed is passed over, since it turns nothing off."""
-    for path in dict.fromkeys(paths):
-        try:
-            yield path, hook_file.parse(hook_file.read(path), path)
-        except Refusal:
-            continue
-
-
-def _probe(handler: JsonObject, event: str, tool: str) -> str:
-    command = [handler["command"], *handler["args"]] if "args" in handler else ["sh", "-c", handler["command"]]
+def _probe(command: str, event: str, tool: str) -> str:
     with steps.probe_project() as project:
         call = {"hook_event_name": event, "tool_name": tool, "tool_input": {"command": steps.PROBE}}
         session = {"session_id": f"doctor-{os.path.basename(project)}", "cwd": project}
-        return steps.output(command, json.dumps(call | session), project)
+        return output(["sh", "-c", command], json.dumps(call | session), project)

@@ -3,21 +3,20 @@
 import os
 import re
 import shutil
-import subprocess
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from oncue import __version__
 from oncue.hosts.doctor.findings import Finding
+from oncue.hosts.doctor.programs import ending, output
 from oncue.hosts.installing import bridge_files
 from oncue.problems import Refusal
 from oncue.store.files import read_json, write_atomically
 from oncue.store.places import RULE_FOLDERS
 
-SECONDS = 60
 PROBE = "echo oncue-doctor-probe"
-PROBE_BLOCKED = 'Blocked by the rule \\"oncue-doctor'  # as it reads inside JSON
+_PROBE_BLOCKED = 'Blocked by the rule \\"oncue-doctor'  # as it reads inside JSON
 _PROBE_RULE = f"---\nname: oncue-doctor\nruns: {PROBE}\naction: block\n---\n"
 
 
@@ -54,9 +53,5 @@ def probe_project() -> Iterator[str]:
         yield os.path.realpath(project)
 
 
-def output(command: list[str], given: str = "", cwd: str | None = None, env: Mapping[str, str] | None = None) -> str:
-    try:
-        done = subprocess.run(command, capture_output=True, input=given.encode(), cwd=cwd, env=env, timeout=SECONDS)
-    except (OSError, subprocess.TimeoutExpired) as error:
-        return str(error)
-    return (done.stdout or done.stderr[-600:]).decode(errors="replace").strip()
+def probe_is_stopped(check: str, printed: str, fix: str) -> Finding:
+    return Finding.of(_PROBE_BLOCKED in printed, check, f"{fix} It said: {ending(printed)}")

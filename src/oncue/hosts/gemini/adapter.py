@@ -7,14 +7,17 @@ from contextlib import suppress
 from itertools import pairwise
 
 from oncue.hosts.gemini import paths
+from oncue.hosts.gemini.extension import UNTRUSTED
 from oncue.hosts.hooks import transcripts
 from oncue.hosts.hooks.protocol import Handler, Hook
-from oncue.hosts.hooks.shapes import arguments_of, renamed, reply, text_in
+from oncue.hosts.hooks.shapes import arguments_of, decided, reply, text_in
+from oncue.hosts.installing import hook_file
+from oncue.hosts.portable.arguments import renamed
 from oncue.hosts.portable.caller import Caller
 from oncue.hosts.portable.exchange import Exchange
 from oncue.hosts.portable.record import Record, digest
 from oncue.instructions.discovery import project_folders
-from oncue.store.files import JsonObject, read_bytes
+from oncue.store.files import JsonObject
 from oncue.wire import decode
 from oncue.workspace.workspace import Workspace
 
@@ -28,7 +31,6 @@ _WINDOW = 1_048_576
 _AFTER_SUMMARY = "Got it. Thanks for the additional context!"  # what Gemini CLI has the model answer to one
 _OTHER_HOOKS_TEXT = re.compile(r"\A<hook_context>.*?</hook_context>\s*", re.DOTALL)
 _EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
-_CONTEXT_NAMES = re.compile(rb'(?m)^(?!\s*//).*?"fileName"\s*:\s*(\[[^]]*\]|"[^"]*")')
 
 
 def caller(hook: Hook) -> Caller:
@@ -39,6 +41,7 @@ def caller(hook: Hook) -> Caller:
         _loads,
         model=hook.fields.get("llm_request", {}).get("model", ""),
         can_ask=hook.name == "BeforeTool" and _is_attended(hook),
+        trusts_project=UNTRUSTED not in hook.environment,
         usage=lambda: transcripts.usage(hook, b'"tokens":{', lambda entry: 100 * entry["tokens"]["total"] / _WINDOW),
         also_nested=_added_names,
     )
@@ -58,8 +61,7 @@ def on_prompt(hook: Hook, exchange: Exchange) -> JsonObject:
     # A stop gate's reason comes back as a prompt, with any other hook's beside it.
     if (reason := exchange.record.facts.pop("sent_back", None)) and reason in prompt:
         return {}
-    outcome = exchange.prompt(prompt)
-    return reply(hook, outcome) | ({"decision": "deny", "reason": outcome.refusal} if outcome.refusal else {})
+    return decided(hook, exchange.prompt(prompt), "deny")
 
 
 def on_model(hook: Hook, exchange: Exchange) -> JsonObject:
@@ -77,7 +79,7 @@ def on_call(hook: Hook, exchange: Exchange) -> JsonObject:
     pinned = _pinned(hook)
     outcome = exchange.call(*_call(hook, pinned))
     if outcome.refusal:
-        return {**reply(hook, outcome), "decision": "deny", "reason": outcome.refusal}
+        return decided(hook, outcome, "deny")
     if hook.fields["tool_name"] == _SUBAGENT_TOOL:
         exchange.record.enter_subagent()
     changes = pinned if outcome.command is None else {"command": outcome.command}
@@ -100,10 +102,9 @@ def on_result(hook: Hook, exchange: Exchange) -> JsonObject:
 
 def on_stop(hook: Hook, exchange: Exchange) -> JsonObject:
     outcome = exchange.stop(hook.fields.get("prompt_response") or "")
-    if not outcome.refusal:
-        return reply(hook, outcome)
-    exchange.record.facts["sent_back"] = outcome.refusal.partition("\n")[0]
-    return {**reply(hook, outcome), "decision": "deny", "reason": outcome.refusal}
+    if outcome.refusal:
+        exchange.record.facts["sent_back"] = outcome.refusal.partition("\n")[0]
+    return decided(hook, outcome, "deny")
 
 
 def _pinned(hook: Hook) -> JsonObject:
@@ -148,17 +149,17 @@ def _is_attended(hook: Hook) -> bool:
 
 
 def _loads(workspace: Workspace) -> list[str]:
-    folders = [workspace.places.gemini_dir, *reversed(project_folders(workspace.cwd, workspace.top))]
+    in_project = project_folders(workspace.cwd, workspace.top) if workspace.project_trusted else []
+    folders = [workspace.places.gemini_dir, *reversed(in_project)]
     names = ["GEMINI.md", *_added_names(workspace)]
     return [os.path.join(folder, name) for folder in folders for name in names]
 
 
 def _added_names(workspace: Workspace) -> list[str]:
-    """`context.fileName`. The settings may hold comments, and this is all that is needed of them."""
-    for folder in (os.path.join(workspace.cwd, ".gemini"), workspace.places.gemini_dir):
-        with suppress(OSError):
-            if found := _CONTEXT_NAMES.search(read_bytes(os.path.join(folder, "settings.json"))):
-                return re.findall(r'"([^"]+)"', os.fsdecode(found[1]))
+    in_project = [os.path.join(workspace.cwd, ".gemini")] if workspace.project_trusted else []
+    for folder in (*in_project, workspace.places.gemini_dir):
+        if names := hook_file.setting(os.path.join(folder, "settings.json"), "context", "fileName"):
+            return list(map(str, names if isinstance(names, list) else [names]))
     return []
 
 

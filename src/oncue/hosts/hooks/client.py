@@ -25,7 +25,7 @@ _ENGINE_VARIABLES = (
 # These come with each event. Nothing else does, so the server keeps no API key of the host's.
 _HOST_VARIABLES = (
     b"CLAUDE_PROJECT_DIR=", b"CLAUDE_CODE_SESSION_ATTENDED=", b"CLAUDE_CODE_DISABLE_CLAUDE_MDS=", b"CI=",
-    b"GITHUB_ACTIONS=",
+    b"GITHUB_ACTIONS=", b"FOLDER_UNTRUSTED=",
 )  # fmt: skip
 # The files of a project from which a host fills its own environment, and so the hook's.
 _PROJECT_FILES = {

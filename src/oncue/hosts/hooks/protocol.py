@@ -41,11 +41,16 @@ Handler: TypeAlias = Callable[[Hook, Exchange], JsonObject]
 
 
 class Adapter(Protocol):
-    """`hosts/HOST/adapter.py`. A new event needs a handler there, and its name in `registration.EVENTS`."""
+    """`hosts/HOST/adapter.py`. The hook is registered for each event that has a handler."""
 
     HANDLERS: Mapping[str, Handler]
 
     def caller(self, hook: Hook) -> Caller: ...
+
+
+def adapter_of(host: str) -> Adapter:
+    adapter: Adapter = import_module(f"oncue.hosts.{host}.adapter")
+    return adapter
 
 
 def receive(connection: "socket") -> bytes:
@@ -59,7 +64,7 @@ def receive(connection: "socket") -> bytes:
 def answer(request: bytes, connection: "socket", runtime: Runtime) -> None:
     """Raises rather than answers if the event cannot be judged. The launcher then blocks a call."""
     hook = _parsed(request)
-    adapter: Adapter = import_module(f"oncue.hosts.{hook.host}.adapter")
+    adapter = adapter_of(hook.host)
     if hook.name not in adapter.HANDLERS:
         return connection.sendall(b"\n")
     with runtime.exchange(adapter.caller(hook), attendance(connection)) as exchange:

@@ -1,7 +1,5 @@
 """What Claude Code, Codex and Gemini CLI have in common. Anything that differs is in the host's own adapter."""
 
-from collections.abc import Mapping
-
 from oncue.hosts.hooks.protocol import Hook
 from oncue.hosts.portable.caller import Outcome
 from oncue.hosts.portable.exchange import Exchange
@@ -16,19 +14,20 @@ def reply(hook: Hook, outcome: Outcome, **specific: object) -> JsonObject:
     return {**fields, "systemMessage": outcome.message} if outcome.notices else fields
 
 
+def decided(hook: Hook, outcome: Outcome, refusing: str) -> JsonObject:
+    """`refusing` is the host's word for a decision against the event."""
+    return reply(hook, outcome) | ({"decision": refusing, "reason": outcome.refusal} if outcome.refusal else {})
+
+
 def on_stop(hook: Hook, exchange: Exchange) -> JsonObject:
     """For Claude Code and Codex. Neither sends the event after the user's own abort."""
     outcome = exchange.stop(hook.fields.get("last_assistant_message") or "")
-    return reply(hook, outcome) | ({"decision": "block", "reason": outcome.refusal} if outcome.refusal else {})
+    return decided(hook, outcome, "block")
 
 
 def arguments_of(hook: Hook) -> JsonObject:
     arguments = hook.fields.get("tool_input")
     return arguments if isinstance(arguments, dict) else {"input": arguments}
-
-
-def renamed(arguments: Mapping[str, object], names: dict[str, str]) -> JsonObject:
-    return {names.get(name, name): value for name, value in arguments.items()}
 
 
 def text_in(value: object) -> str:

@@ -3,6 +3,9 @@
 import json
 import os
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 from oncue.hosts.installing import json_edits
@@ -56,6 +59,23 @@ def parse_as(host: str, text: str, path: str) -> JsonObject:
     if host not in _TAKES_BOM and text.startswith(_BOM):
         raise Refusal(f"{path} starts with a byte-order mark, so `{host}` cannot read it. Save it without one.")
     return settings
+
+
+def setting(path: str, *keys: str) -> object:
+    """None where the file lacks it or cannot be read."""
+    with suppress(Refusal, LookupError, TypeError):
+        return reduce(getitem, keys, parse(read(path), path))
+    return None
+
+
+def is_registered(path: str) -> bool:
+    text = ""
+    try:
+        text = read(path)
+        return bool(our_entries(parse(text, path)))
+    except Refusal:
+        # So that `doctor` and `uninstall` name the broken file, and do not pass over it.
+        return "oncue" in text
 
 
 def our_entries(settings: JsonObject) -> JsonObject:

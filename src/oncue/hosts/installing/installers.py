@@ -1,20 +1,15 @@
-"""The hosts that oncue can be installed in."""
+"""The hosts that oncue can be installed in. Each has an installer in `hosts/HOST/install.py`."""
 
 from collections.abc import Callable, Iterable
 from importlib import import_module
 from typing import Protocol
 
+from oncue.hosts import capabilities
 from oncue.problems import Refusal
 from oncue.session.ports import Person
 from oncue.store.places import Places
 
-HOSTS = ("pi", "claude", "codex", "gemini", "opencode")
-# The hosts that spawn hooks share one installer. For each: its title, and what its user must do next.
-_HOOK_HOSTS = {
-    "claude": ("Claude Code", "Restart it."),
-    "codex": ("Codex", "Start `codex` and approve the hooks when it asks: until you do, it runs without your rules."),
-    "gemini": ("Gemini CLI", "Restart it."),
-}
+HOSTS = tuple(capabilities.HOSTS)
 
 
 class Installer(Protocol):
@@ -29,11 +24,8 @@ class Installer(Protocol):
 
 
 def installer(host: str) -> Installer:
-    if host in _HOOK_HOSTS:
-        from oncue.hosts.installing.hook_installer import HookInstaller
-
-        return HookInstaller(host, *_HOOK_HOSTS[host])
-    return import_module(f"oncue.hosts.{host}.install")
+    found: Installer = import_module(f"oncue.hosts.{host}.install")
+    return found
 
 
 def for_each(hosts: Iterable[str], act: Callable[[Installer], None]) -> None:

@@ -14,17 +14,13 @@ from oncue.store.places import find_places
 # The client gives up first, so that it can block the call. To Gemini CLI, a hook that is late has no objection.
 # It waits for as long as checks run, and those have time limits of their own.
 _TIMEOUT_SECONDS = 24 * 3600
-_SHARED_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart", "Stop")
-EVENTS = {
-    "claude": (*_SHARED_EVENTS, "PostToolUseFailure", "PostToolBatch"),
-    "codex": _SHARED_EVENTS,
-    "gemini": ("SessionStart", "BeforeAgent", "BeforeModel", "BeforeTool", "AfterTool", "AfterAgent"),
-}
 
 
-def hook_entries(host: str) -> dict[str, list[JsonObject]]:
-    """The value to merge under `hooks` in the host's settings."""
-    return {event: [{"hooks": [_handler(host, event)]}] for event in EVENTS[host]}
+def hook_entries(host: str, **more: object) -> dict[str, list[JsonObject]]:
+    """The value to merge under `hooks` in the host's settings. `more` is added to each handler."""
+    from oncue.hosts.hooks.protocol import adapter_of
+
+    return {event: [{"hooks": [_handler(host, event) | more]}] for event in adapter_of(host).HANDLERS}
 
 
 def _handler(host: str, event: str) -> JsonObject:

@@ -1,9 +1,9 @@
 """The rule-writing skill, copied to where a host reads skills. Files that the user adds to the copy are kept."""
 
 import os
-from contextlib import suppress
 
 from oncue import authoring
+from oncue.hosts.installing.removal import remove_with_empty_folders
 from oncue.store.files import read_bytes, write_atomically
 
 _NAME = "oncue-rules"
@@ -18,14 +18,6 @@ def install(host_dir: str) -> None:
 def uninstall(host_dir: str) -> None:
     for _, copy in _files(host_dir):
         remove_with_empty_folders(copy, host_dir)
-
-
-def remove_with_empty_folders(path: str, top: str) -> None:
-    with suppress(FileNotFoundError):
-        os.remove(path)
-    with suppress(OSError):
-        while (path := os.path.dirname(path)) != top:
-            os.rmdir(path)
 
 
 def _files(host_dir: str) -> list[tuple[str, str]]:

@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable, Mapping
 
 from oncue.engine import delivery
-from oncue.hosts.hooks.shapes import renamed
 from oncue.hosts.opencode import instructions
+from oncue.hosts.portable.arguments import renamed
 from oncue.hosts.portable.attendance import Attendance, Waiting
 from oncue.hosts.portable.caller import Caller, Outcome, Usage
 from oncue.hosts.portable.exchange import Exchange

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from oncue.hosts.doctor import steps
 from oncue.hosts.doctor.findings import Finding
+from oncue.hosts.doctor.programs import output
 from oncue.store.places import Places
 
 OLDEST = (1, 19)
@@ -20,8 +21,7 @@ def examine(places: Places, cwd: str) -> Iterator[Finding]:
     # The settings may hold keys, so they are never shown.
     is_found = "/plugins/oncue.js" in settings and bool(said)
     yield Finding.of(is_found, "OpenCode finds the plugin", f"{fix} Check that `opencode debug config` then lists it.")
-    check = "the plugin stops a command that a test rule forbids"
-    yield Finding.of(steps.PROBE_BLOCKED in said, check, f"{fix} It said: {said[-600:]}")
+    yield steps.probe_is_stopped("the plugin stops a command that a test rule forbids", said, fix)
 
 
 def _probe(places: Places) -> tuple[str, str]:
@@ -30,5 +30,5 @@ def _probe(places: Places) -> tuple[str, str]:
         options = {"plugin": places.opencode_plugin, "command": steps.PROBE, "answer": str(answer)}
         added = json.dumps({"plugin": [[Path(__file__).with_name("probe.js").as_uri(), options]]})
         environment = {**os.environ, "OPENCODE_CONFIG_CONTENT": added}
-        settings = steps.output(["opencode", "debug", "config"], cwd=project, env=environment)
+        settings = output(["opencode", "debug", "config"], cwd=project, env=environment)
         return settings, answer.read_text("utf-8") if answer.exists() else ""

@@ -5,8 +5,9 @@ import os
 import shutil
 
 from oncue.hosts.installing import bridge_files, skill
+from oncue.hosts.installing.removal import remove_with_empty_folders
 from oncue.session.ports import Person
-from oncue.store.files import write_atomically
+from oncue.store.files import read_bytes, write_atomically
 from oncue.store.places import Places
 
 
@@ -22,14 +23,14 @@ def install(places: Places, person: Person, yes: bool) -> None:
     bridge_files.install("opencode", places.opencode_bridge)
     # In full, because `plugins` may be a link into the user's dotfiles.
     entry = json.dumps(os.path.join(places.opencode_bridge, "index.ts"))
-    plugin = f"// Written by `oncue install opencode`.\nexport {{ oncue }} from {entry};\n"
-    write_atomically(places.opencode_plugin, plugin.encode(), 0o644)
+    plugin = read_bytes(os.path.join(os.path.dirname(__file__), "plugin.js"))
+    write_atomically(places.opencode_plugin, plugin.replace(b'"@BRIDGE@"', entry.encode()), 0o644)
     skill.install(places.opencode_dir)
     person.show(f"OpenCode: installed in {places.opencode_plugin}. Restart it.")
 
 
 def uninstall(places: Places, person: Person) -> None:
-    skill.remove_with_empty_folders(places.opencode_plugin, places.opencode_dir)
+    remove_with_empty_folders(places.opencode_plugin, places.opencode_dir)
     shutil.rmtree(places.opencode_bridge, ignore_errors=True)
     skill.uninstall(places.opencode_dir)
     person.show("OpenCode: removed. Restart it. Your rules, approvals and settings are kept.")

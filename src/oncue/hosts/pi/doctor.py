@@ -2,11 +2,11 @@
 
 import json
 import os
-import subprocess
 from collections.abc import Iterator
 
 from oncue.hosts.doctor import steps
 from oncue.hosts.doctor.findings import Finding
+from oncue.hosts.doctor.programs import conversation
 from oncue.hosts.pi import originals
 from oncue.problems import Refusal
 from oncue.store.places import Places
@@ -24,38 +24,17 @@ def examine(places: Places, cwd: str) -> Iterator[Finding]:
 
 def _end_to_end() -> Finding:
     """Real Pi, with the user's own set-up, on a scratch project. A `!` command needs no model, key or network."""
-    with steps.probe_project() as project:
-        command = ["pi", "--offline", "--no-session", "--mode", "rpc"]
-        printed = _converse(command, project, json.dumps({"type": "bash", "command": steps.PROBE}))
-    fix = f"Check with `pi config` that the extension oncue is enabled, then: {steps.reinstall('pi')}"
-    check = "Pi stops a command that a test rule forbids"
-    return Finding.of(steps.PROBE_BLOCKED in printed, check, f"{fix} Pi said: {printed[-600:]}")
-
-
-def _converse(command: list[str], cwd: str, request: str) -> str:
-    """Pi ends when its input does, so that stays open until the answer, or a question, has come."""
-    from threading import Timer
-
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, cwd=cwd, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, encoding="utf-8") as pi:
-        assert pi.stdin and pi.stdout  # noqa: PT018
-        deadline = Timer(steps.SECONDS, pi.kill)
-        deadline.start()
-        print(request, file=pi.stdin, flush=True)
-        printed = ""
-        for line in pi.stdout:
+    printed, command = "", ["pi", "--offline", "--no-session", "--mode", "rpc"]
+    with steps.probe_project() as project, conversation(command, project) as (send, lines):
+        send({"type": "bash", "command": steps.PROBE})
+        for line in lines:
             printed += line
             if '"method":"select"' in line:
-                print(
-                    json.dumps({**json.loads(line), "type": "extension_ui_response", "cancelled": True}),
-                    file=pi.stdin,
-                    flush=True,
-                )
+                send({**json.loads(line), "type": "extension_ui_response", "cancelled": True})
             elif '"type":"response"' in line or '"method":"confirm"' in line:
                 break
-        pi.communicate()
-        deadline.cancel()
-    return printed.strip()
+    fix = f"Check with `pi config` that the extension oncue is enabled, then: {steps.reinstall('pi')}"
+    return steps.probe_is_stopped("Pi stops a command that a test rule forbids", printed, fix)
 
 
 def _rivals(places: Places, cwd: str) -> Iterator[str]:

@@ -49,7 +49,8 @@ def offer_to_unregister(places: Places, person: Person, yes: bool) -> None:
     try:
         found = registered(places.pi_settings_file, places.home)
     except Refusal as refusal:
-        return person.notify(f"{refusal} It was not searched for extensions that oncue replaces.", "warning")
+        person.notify(f"{refusal} It was not searched for extensions that oncue replaces.", "warning")
+        return
     for registration in found:
         note = f"oncue replaces {registration.package}. While both are registered, both act on your files."
         if yes or (person.present and person.confirm(f"Unregister {registration.source} from Pi?", note)):
@@ -57,7 +58,6 @@ def offer_to_unregister(places: Places, person: Person, yes: bool) -> None:
             person.show(f"Pi: unregistered {registration.source}. `oncue uninstall pi` puts it back.")
         else:
             person.notify(f"{note} `oncue install pi --yes` unregisters it.", "warning")
-    return None
 
 
 def register_again(places: Places, person: Person) -> None:

@@ -18,6 +18,7 @@ class Caller(NamedTuple):
     agent: str = ""  # a subagent's own id
     model: str = ""  # if empty, the last one seen
     can_ask: bool = False  # the host has a dialog of its own, and somebody is there to answer it
+    trusts_project: bool = True  # false where the user has told the host not to
     usage: Callable[[], Usage] = lambda: (None, None)  # as `Conversation.usage`
     # Names that the host's set-up adds to the `nested_names` of the capability table.
     also_nested: Callable[[Workspace], Sequence[str]] = lambda _: ()

@@ -41,8 +41,11 @@ class Exchange:
         self._person = person
         self._conversation = RecordedConversation(record, self._native, caller.usage)
         record.model = caller.model or record.model
-        if record.reached and resident.is_new:
-            self._workspace.reach(record.reached)
+        self._workspace.follow_host_trust(caller.trusts_project)
+        # Another process may have judged some of the session's events.
+        if folders := [folder for folder in record.reached if folder not in resident.reached]:
+            resident.reached.update(folders)
+            self._workspace.reach(folders)
 
     def start(self) -> Outcome:
         """A session or subagent begins, or goes on after `record.compacted()`."""

@@ -18,6 +18,7 @@ class Resident:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.standing: Standing | None = None
+        self.reached: set[str] = set()  # those of the records' folders that the workspace has been told of
         self.is_new = True
 
 
@@ -44,9 +45,8 @@ class _SharingWorkspace(Workspace):
 
     def _load(self) -> Snapshot:
         snapshot = super()._load()
-        own = snapshot.ruleset
         for other in self._rulesets:
-            if (other.rules, other.own_programs) == (own.rules, own.own_programs):
+            if other.judges_like(snapshot.ruleset):
                 return snapshot._replace(ruleset=other)
-        self._rulesets.add(own)
+        self._rulesets.add(snapshot.ruleset)
         return snapshot

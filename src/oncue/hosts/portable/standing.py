@@ -34,7 +34,8 @@ def at_start(workspace: Workspace, caller: Caller, model: str) -> Standing:
     loaded = list(_existing(caller.loads(workspace)))
     native = frozenset(_with_imports(loaded, caller, workspace))
     served = {folder for file in loaded for folder in _folders_served_by(file.path)}
-    unserved = [folder for folder in reversed(project_folders(workspace.cwd, workspace.top)) if folder not in served]
+    folders = project_folders(workspace.cwd, workspace.top) if caller.trusts_project else []
+    unserved = [folder for folder in reversed(folders) if folder not in served]
     passed_over = [path for path in map(nested_file, unserved) if path and _stays_inside(path, workspace.top)]
     assembly = workspace.assembler.assemble([*loaded, *_existing(passed_over)], model)
     additions = (_as_rule(item, workspace) for item in assembly.items if item.in_context)

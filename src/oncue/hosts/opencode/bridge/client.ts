@@ -25,6 +25,7 @@ export class Client {
 	private readonly agentDir = real(process.env.PI_CODING_AGENT_DIR || "~/.pi/agent");
 	private readonly parents = new Map<string, string | undefined>();
 	private down = false;
+	private closed = false;
 
 	constructor(host: PluginInput) {
 		this.host = host;
@@ -60,6 +61,11 @@ export class Client {
 		}
 	}
 
+	close(): void {
+		this.closed = true;
+		this.engine.close();
+	}
+
 	notify(message: string, variant: Level, delay = 0): void {
 		// The terminal interface runs plugins in a worker, and a print would tear its screen.
 		if (isMainThread) console.error(message);
@@ -86,7 +92,8 @@ export class Client {
 	private report(error: Error): string {
 		const cause = error.message.split("\n").at(-1)?.replace(/\p{Cc}/gu, " ");
 		const why = error instanceof Refusal ? error.message : `oncue's engine is not working (${cause}). ${FIX}`;
-		if (!this.down) this.notify(why, "error");
+		// A request that the host's own exit cuts short is no fault.
+		if (!this.down && !this.closed) this.notify(why, "error");
 		this.down = !(error instanceof Refusal);
 		return why;
 	}

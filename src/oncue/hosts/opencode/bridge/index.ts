@@ -11,7 +11,7 @@ export const oncue: Plugin = async (host) => {
 	if (process.env.ONCUE_OFF === "1") return {};
 	const client = new Client(host);
 	client.engine.warmUp();
-	return { ...followPrompts(host, client), ...followTools(client), dispose: async () => client.engine.close() };
+	return { ...followPrompts(host, client), ...followTools(client), dispose: async () => client.close() };
 };
 
 function followPrompts(host: PluginInput, client: Client): Hooks {

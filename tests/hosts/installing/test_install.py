@@ -1,12 +1,11 @@
-"""Install, uninstall and doctor in Claude Code, Codex, Gemini CLI and OpenCode."""
+"""Install and uninstall in Claude Code, Codex, Gemini CLI and OpenCode."""
 
 import json
 
 import pytest
 
 from oncue.hosts.installing.json_edits import without_comments
-from oncue.store.places import find_places
-from tests.support.hosts.fixtures import break_engine, on
+from tests.support.hosts.fixtures import on
 
 FILES = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "true"}]}
@@ -23,18 +22,6 @@ COMMENTED = """// My settings
 
 def files(box):
     return {path: path.read_bytes() for path in box.home.rglob("*") if path.is_file() and ".cache" not in path.parts}
-
-
-def failure(box, host, **options):
-    """The fix that `doctor` names."""
-    result = box.oncue("doctor", host, "--json", **options)
-    (failed,) = [finding for finding in json.loads(result.stdout) if not finding["ok"]]
-    assert result.returncode == 1
-    return failed["fix"]
-
-
-def change(file, **settings):
-    file.write_text(json.dumps(json.loads(file.read_text()) | settings))
 
 
 @on()
@@ -86,7 +73,7 @@ def test_what_the_user_changes_after_install_survives_reinstall_and_uninstall(bo
     hooks["SessionStart"][0]["hooks"][0]["timeout"] = 1
     hooks["PostToolUse"][0]["hooks"] += THEIRS["hooks"]
     hooks["Stop"] = fresh["SessionStart"]
-    change(file, hooks=hooks, theme="dark")
+    file.write_text(json.dumps({"hooks": hooks, "theme": "dark"}))
     box.oncue("install", "claude", check=True)
     kept = {event: hooks[event] for event in ("PreToolUse", "PostToolUse")}
     assert json.loads(file.read_text())["hooks"] == fresh | kept
@@ -144,43 +131,10 @@ def test_the_host_offers_the_skill(host):
     assert "oncue-rules" in json.dumps(host.run("go").requests[0])
 
 
-@on()
-def test_doctor_passes_without_the_model_and_notices_a_missing_engine(host, box):
-    box.oncue("doctor", check=True)
-    assert host.model.requests == []
-    assert "ONCUE_OFF" in failure(box, host.name, env={"ONCUE_OFF": "1"})
-    break_engine(box)
-    assert f"oncue install {host.name}" in failure(box, host.name)
-    box.oncue("install", host.name, check=True)
-    box.oncue("doctor", check=True)
-
-
-@on("codex")
-def test_approval_in_codex_is_left_to_the_user_and_outlasts_a_reinstall(bare_host, box):
-    assert "approve" in box.oncue("install", "codex", check=True).stdout
-    assert "approve" in failure(box, "codex")
-    bare_host.approve_hooks()
-    box.oncue("install", "codex", check=True)
-    box.oncue("doctor", "codex", check=True)
-
-
-@pytest.mark.parametrize(
-    ("host_name", "setting"),
-    [
-        ("claude", {"disableAllHooks": True}),
-        ("gemini", {"hooksConfig": {"enabled": False}}),
-        ("gemini", {"hooksConfig": {"disabled": ["oncue"]}}),
-    ],
-)
-def test_doctor_names_a_setting_that_turns_the_hooks_off(host, box, setting):
-    change(box.home / FILES[host.name], **setting)
-    box.rule("wall", "runs: touch\naction: block")
-    host.run("go", steps=[host.shell("touch ran")])
-    assert host.has_file("ran")
-    assert next(iter(setting)) in failure(box, host.name)
-
-
-@on("opencode")
-def test_doctor_notices_a_plugin_that_opencode_cannot_load(host, box):
-    box.write(f"{find_places(box.env).opencode_bridge}/engine.ts", "export class {")
-    assert "oncue install opencode" in failure(box, "opencode")
+def test_the_client_stays_until_the_last_profile_is_removed(box):
+    profiles = [{"CLAUDE_CONFIG_DIR": str(box.home / name)} for name in ("work", "play")]
+    for env in profiles:
+        box.oncue("install", "claude", env=env, check=True)
+    for env, left in zip(profiles, (1, 0), strict=True):
+        box.oncue("uninstall", "claude", env=env, check=True)
+        assert len(list(box.home.rglob("launcher.sh"))) == left
