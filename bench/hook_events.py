@@ -53,6 +53,7 @@ ROWS = {
         "PreToolUse write": (HEARD, partial(_write, "Write")),
         "PostToolUseFailure": (HEARD, lambda p: {**_bash(p), "error": p.content()}),
         "PostToolBatch": (_SILENT, lambda p: {"tool_calls": [{**_bash(p), "tool_response": p.content()}]}),
+        "ConfigChange": (_SILENT, lambda _: {"source": "user_settings"}),
     },
     "codex": {**_SHARED, "PreToolUse patch": (HEARD, _patch)},
     "gemini": {
