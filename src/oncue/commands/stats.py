@@ -5,7 +5,6 @@ from oncue.commands.invocation import Invocation, json_option
 from oncue.history import transcripts
 from oncue.history.journalled import priceable, tally_of
 from oncue.store.journal import Journal
-from oncue.ui.text import counted
 
 
 @click.command()
@@ -18,7 +17,7 @@ def command(here: Invocation, days: int | None, html: str | None, as_json: bool)
     page, project = page_file(here, html), project_of(here)
     firings = Journal(here.warn).history(project.checkouts, since(days))
     if not firings and not as_json:
-        period = f" in the last {counted(days, 'day')}" if days else ""
+        period = " in that time" if days else ""
         return here.person.show(f"No rule has fired here{period}. `oncue replay` shows what would have fired.")
     sessions = priceable(transcripts.sessions_of(transcripts.found_for(here.workspace, here.warn)), firings)
     with progress(here, sessions) as advance:
