@@ -40,7 +40,8 @@ def ask_to_trust(workspace: Workspace, documents: Sequence[Document], person: Pe
         others = untrusted([entry for entry in workspace.current().entries if entry.status != "critical"])
         everything = list(dict([*documents, *others]).items())
         offer = f"Review all {len(everything)} untrusted files of this project"
-        answer = person.choose(f"oncue: trust this file?\n\n{_reviews(workspace, [document])}", [_SKIP, _TRUST, offer])
+        options = [_SKIP, _TRUST, offer] if len(everything) > 1 else [_SKIP, _TRUST]
+        answer = person.choose(f"oncue: trust this file?\n\n{_reviews(workspace, [document])}", options)
         if answer == _TRUST:
             approve(workspace, [document], person)
             approved.append(document)

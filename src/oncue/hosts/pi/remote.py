@@ -9,6 +9,10 @@ from oncue.rules.model import Level
 from oncue.store.files import JsonObject
 from oncue.ui.text import printable
 
+# What a dialog's text may take on a screen of 80 by 24.
+_DIALOG_COLUMNS, _DIALOG_ROWS = 78, 8
+_ABOVE = "The whole text is above. PageUp scrolls back through it."
+
 
 class Remote:
     """Calls the operations in `bridge/operations.ts`, and is the `Person` at Pi's screen."""
@@ -40,13 +44,12 @@ class Remote:
             self.tell("notify", line, level)
 
     def confirm(self, title: str, text: str) -> bool:
-        self.flush()
-        return self.ask("confirm", printable(title), printable(text)) is True
+        return self.ask("confirm", printable(title), self._fitted(text)) is True
 
     def choose(self, title: str, options: Sequence[str]) -> str | None:
-        self.flush()
+        question, gap, text = title.partition("\n\n")
         shown = {printable(option): option for option in options}
-        return shown.get(self.ask("select", printable(title), list(shown)))
+        return shown.get(self.ask("select", printable(question) + gap + self._fitted(text), list(shown)))
 
     def edit(self, title: str, text: str) -> str | None:
         self.flush()
@@ -67,3 +70,13 @@ class Remote:
         if self._asides:
             self.tell("notify", "\n".join(self._asides), "info")
             self._asides = []
+
+    def _fitted(self, text: str) -> str:
+        """Pi cuts off the end of a tall dialog, choices and all. Its transcript scrolls, so a long text goes there."""
+        text = printable(text)
+        lines = text.split("\n")
+        if self.mode == "tui" and sum(len(line) // _DIALOG_COLUMNS + 1 for line in lines) > _DIALOG_ROWS:
+            self.show(text)
+            text = f"{lines[0][: _DIALOG_COLUMNS - 2]} …\n{_ABOVE}"
+        self.flush()
+        return text
