@@ -1,5 +1,7 @@
 """A replay of what a real host recorded agrees with the journal of what fired while it ran."""
 
+import os
+
 import pytest
 
 from tests.history.sessions import kinds, report
@@ -126,6 +128,9 @@ def test_a_subagent_has_a_context_of_its_own(host, box):
     read = host.shell("cat db/a.sql || true")
     host.run("go", steps=[read, *host.delegate("look around", [read])])
     assert kinds(agreed(box, in_cost=False))["sql"] == {"sent": 2}
+    # One recent file brings in its whole session.
+    os.utime(max([*box.home.rglob("agent-*.jsonl"), *box.home.rglob("rollout-*.jsonl")]), (0, 0))
+    assert kinds(report(box, "replay", "--days", "1"))["sql"] == {"sent": 2}
 
 
 @pytest.mark.parametrize(("host_name", "variable"), [("claude", "CLAUDE_CONFIG_DIR"), ("codex", "CODEX_HOME")])

@@ -37,7 +37,8 @@ def command(
     if not found:
         raise Refusal("No session of Pi, Claude Code or Codex was found for this project. Name a session file.")
     start = since(days)
-    chosen = transcripts.sessions_of(one for one in found if host in (None, one.host) and one.modified >= start)
+    of_host = transcripts.sessions_of(one for one in found if host in (None, one.host))
+    chosen = [session for session in of_host if any(one.modified >= start for one in session.recordings)]
     if not chosen:
         raise Refusal("--host or --days leaves out every session. Widen it.")
     _warn_of_missing_rules(here)
