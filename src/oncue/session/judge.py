@@ -26,7 +26,7 @@ class Scene(NamedTuple):
 
 def observe(workspace: Workspace, event: Event, conversation: Conversation, described: Call | None = None) -> Scene:
     """`described` is what the call does, where that is known already."""
-    snapshot = workspace.current(thorough=not event.tool)
+    snapshot = workspace.current(thorough=event.name in ("input", "before_agent_start"))
     call = Call()
     if described is not None:
         call = described

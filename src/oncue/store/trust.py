@@ -32,8 +32,8 @@ class Trust:
         if not approvals:
             return False
         unix = _with_unix_endings(data)
-        digests = [_sha256(text) for text in (data, unix, unix.replace(b"\n", b"\r\n"))]
-        return any(entry.get("sha256") in digests or entry.get("textSha256") in digests for entry in approvals)
+        approved = [entry.get(field) for entry in approvals for field in ("sha256", "textSha256")]
+        return any(_sha256(text) in approved for text in (data, unix, unix.replace(b"\n", b"\r\n")))
 
     def keys_of(self, path: str) -> list[str]:
         """The entries that speak of this file, here or in another worktree."""

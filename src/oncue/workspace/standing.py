@@ -39,6 +39,7 @@ class Entry(NamedTuple):
     reading: Reading
     expansion: Expansion
     content: bytes  # the file with what it includes: what is shown and approved
+    memo: Memo
     trusted: bool
     status: Status
     in_force: Rule | None = None  # as much of the rule as acts
@@ -58,7 +59,8 @@ class Entry(NamedTuple):
 
     @property
     def scan(self) -> Scan:
-        return scan_with_includes(self.file.data, self.file.reading.rule, self.expansion)
+        key = ("scan", self.path, self.file.found.scope.root, self.content)
+        return self.memo.get(key, lambda: scan_with_includes(self.file.data, self.file.reading.rule, self.expansion))
 
 
 class Gate(NamedTuple):
@@ -77,7 +79,7 @@ class Gate(NamedTuple):
         if scope.boundary and not trusted and not is_within(real_path, scope.boundary):
             message = "This is linked from outside the project. Copy it in, or approve it with `oncue trust`."
             reading = refused(reading, Problem(path, 1, "error", message))
-        entry = Entry(file, reading, expansion, content, trusted, "error")
+        entry = Entry(file, reading, expansion, content, self.memo, trusted, "error")
         if real_path in self.bodies.excluded:
             return entry._replace(status="excluded")
         if reading.rule is None:
@@ -91,7 +93,7 @@ class Gate(NamedTuple):
             return "off", None
         if entry.trusted:
             return "on", rule
-        scan = self.memo.get(("scan", entry.path, rule.root, entry.content), lambda: entry.scan)
+        scan = entry.scan
         guarding = tuple(action for action in rule.actions if action.type in GUARD_ACTIONS)
         if scan.flagged and guarding:
             return "text withheld", _without_text(rule, guarding)
