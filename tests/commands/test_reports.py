@@ -78,6 +78,12 @@ def test_explain_names_the_condition_that_failed(box):
     assert "runs:" not in output
 
 
+def test_explain_says_when_the_conditions_hold_of_different_commands(box):
+    box.rule("wall", "runs: git commit\nbranch: release\naction: block")
+    line = "git switch -c release && git switch -c other && git commit"
+    assert "not for one and the same" in box.oncue("explain", "--command", line, "--rule", "wall", check=True).stdout
+
+
 def test_explain_says_what_an_untrusted_rule_would_do(box):
     box.rule("more", "runs: ls\naction: {type: modify, command: {append: ' -l'}}")
     assert "changes the command to 'ls -a -l', once trusted" in box.oncue("explain", "ls", "-a", check=True).stdout

@@ -13,6 +13,7 @@ from oncue.workspace.standing import WAITING
 _STATES = {
     "off": "is turned off by `enabled: false`",
     "replaced": "is replaced by a nearer rule of its name",
+    "copy": "has the same text as another rule, which is sent instead",
     "excluded": "is excluded; `oncue context include` turns it on",
     **{status: f"waits for `oncue trust`: {why}" for status, why in WAITING.items()},
 }
@@ -62,8 +63,14 @@ def why_not(name: str, forecast: Forecast) -> list[str]:
             remarks.append(f"{name} does not fire: it listens to {', '.join(rule.events)}, not {scene.event.name}.")
         elif failed := unmet(entry.in_force or rule, scene):
             remarks += [f"{name} does not fire. Not met: {spelled(condition)}" for condition in failed]
+        elif entry.status in _STATES:
+            remarks.append(f"{name} matches, but {_STATES[entry.status]}.")
+        elif forecast.decision.answer is not None:
+            remarks.append(f"{name} matches, but another rule handles the input first.")
+        elif scene.event.host in rule.native_to:
+            remarks.append(f"{name} matches, but this host loads it by itself.")
         else:
-            remarks.append(f"{name} matches, but {_STATES.get(entry.status, 'another rule handles the input first')}.")
+            remarks.append(f"{name} does not fire: its conditions hold, but not for one and the same command or file.")
     return remarks
 
 
