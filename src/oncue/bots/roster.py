@@ -26,7 +26,7 @@ def as_text(places: Places) -> str:
     for bot in listed(places):
         hint = f"Open it with `/bot open {bot.name}`." if bot.name in homes.RESERVED else None
         lines += [str(bot), *(f"  {line}" for line in (bot.home, bot.problem, hint) if line)]
-    return "\n".join(lines) or f"There are no bots in {homes.root(places)}."
+    return "\n".join(lines) or f"There are no bots in {homes.root(places)}. `oncue bot new` makes one."
 
 
 def _listed(bot: homes.Bot) -> Listed:

@@ -11,10 +11,10 @@ from typing import BinaryIO, NamedTuple
 
 from oncue.problems import Refusal
 from oncue.rules.nodes import shown
-from oncue.store.files import JsonObject, read_bytes, read_json, write_atomically
-from oncue.store.places import Places, resolve
+from oncue.store.files import JsonObject, read_bytes, write_atomically
+from oncue.store.pi_choices import session_folders
+from oncue.store.places import Places
 
-FOLDER_VARIABLE = "PI_CODING_AGENT_SESSION_DIR"
 _LONGEST_HEADER = 64 * 1024
 
 
@@ -24,12 +24,7 @@ class Saved(NamedTuple):
 
 
 def custom_folder(cwd: str, places: Places) -> str | None:
-    chosen = os.environ.get(FOLDER_VARIABLE)
-    for settings in (os.path.join(cwd, ".pi", "settings.json"), places.pi_settings_file):
-        # Pi reports a settings file that it cannot read, and goes on without it.
-        with suppress(Refusal):
-            chosen = chosen or read_json(settings).get("sessionDir")
-    return resolve(chosen, cwd, places.home) if chosen and isinstance(chosen, str) else None
+    return next(iter(session_folders(cwd, places)), None)
 
 
 def folder(cwd: str, places: Places) -> str:

@@ -22,7 +22,7 @@ def command(here: Invocation, as_json: bool) -> None:
     if as_json:
         return here.show_json({"rules": rules, "problems": [problem._asdict() for problem in snapshot.problems]})
     rows = [_row(rule, here) for rule in rules]
-    here.person.show(table(_HEADER, rows) if rows else "No rules here. Put one in .agents/context/ or .pi/context/.")
+    here.person.show(table(_HEADER, rows) if rows else "No rules here. `oncue new` writes one, in .agents/context/.")
     for problem in snapshot.errors:
         here.person.show(located(problem, here.workspace))
     return None

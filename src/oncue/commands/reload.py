@@ -11,4 +11,4 @@ def command(here: Invocation) -> None:
     here.workspace.forget()
     snapshot = here.workspace.current()
     errors = [located(problem, here.workspace) for problem in snapshot.errors]
-    here.person.show("\n".join([*errors, f"Reloaded. {summary(snapshot) or 'There are no rules here.'}"]))
+    here.person.show("\n".join([*errors, f"Reloaded: {summary(snapshot) or 'there are no rules here'}."]))

@@ -3,6 +3,7 @@ import os
 import click
 
 from oncue.commands.invocation import Invocation, json_option
+from oncue.security.network import network_allowed
 from oncue.security.urlhaus import UrlHaus
 from oncue.store.files import JsonObject
 from oncue.ui.text import counted, table
@@ -47,4 +48,4 @@ def _described(entry: Entry) -> JsonObject:
 def _urlhaus_state(enabled: bool) -> str:
     if enabled:
         return "asked about public hosts while the barrier is on"
-    return "off, since NMA_NETWORK is 0" if os.environ.get("NMA_NETWORK") == "0" else "off. NMA_URLHAUS_KEY turns it on"
+    return "off. NMA_URLHAUS_KEY turns it on" if network_allowed() else "off, since NMA_NETWORK is 0"

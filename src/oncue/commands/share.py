@@ -2,7 +2,6 @@ import os
 
 import click
 
-from oncue.authoring.registry.source import network_allowed
 from oncue.authoring.saving import checked, includes, slug
 from oncue.authoring.sharing.form import CATEGORIES, LONGEST_ADDRESS, form_address, open_browser
 from oncue.authoring.sharing.long_form import long_form
@@ -10,6 +9,7 @@ from oncue.commands.invocation import Invocation
 from oncue.commands.targets import documents
 from oncue.problems import Refusal
 from oncue.rules.model import Rule
+from oncue.security.network import network_allowed
 from oncue.workspace.survey import reach_everything
 
 

@@ -21,7 +21,8 @@ def command(here: Invocation, last: int, as_json: bool) -> None:
     if as_json:
         problems = [problem._asdict() for problem in snapshot.problems]
         return here.show_json({"fired": [firing._asdict() for firing in firings], "problems": problems})
-    lines = [summary(snapshot) or "There are no rules here.", *(located(error, workspace) for error in snapshot.errors)]
+    errors = [located(error, workspace) for error in snapshot.errors]
+    lines = [f"{summary(snapshot) or 'There are no rules here'}.", *errors]
     return here.person.show("\n".join([*lines, _report(firings, last) if firings else "Nothing has fired."]))
 
 

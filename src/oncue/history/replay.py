@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from oncue.engine import delivery
 from oncue.engine.decide import decide
-from oncue.engine.effects import Decision, Match
+from oncue.engine.effects import Decision
 from oncue.engine.events import Call, Event, Work
 from oncue.engine.gates import LIMITS
 from oncue.engine.work import prompted
@@ -33,7 +33,7 @@ from oncue.history.walk import Walk
 from oncue.rules.model import EventName, Rule
 from oncue.session.changes import with_result
 from oncue.session.judge import judge, observe
-from oncue.session.recording import outcome_of
+from oncue.session.recording import outcome_of, tokens_sent
 from oncue.store.places import Places
 from oncue.ui.text import estimate_tokens
 from oncue.workspace.calls import describe
@@ -216,7 +216,7 @@ class _Replay(Walk):
         if decision.held_by and not decision.blocks and self.counts(time):
             self.meter.hold(decision.held_by)
         for match in decision.matches:
-            tokens = _tokens_sent(match, decision)
+            tokens = sum(tokens_sent(match, action, decision) for action in match.actions)
             if match.rule.name in in_system:
                 tokens = estimate_tokens(delivery.render(delivery.parts_of(match.rule)))
                 context.add_to_system(tokens)
@@ -225,14 +225,6 @@ class _Replay(Walk):
                 patterns = "; ".join(dict.fromkeys(map(str, match.reasons)))
                 where = (event.host, self.recording.session, event.tool or event.name)
                 self.tally.add(Fired(time, match.rule.name, outcomes, *where, patterns, tokens, subject))
-
-
-def _tokens_sent(match: Match, decision: Decision) -> int:
-    if not decision.deliver and not decision.annotations:
-        return 0
-    sent = [part for part in delivery.parts_of(match.rule) if part in decision.deliver]
-    notes = (action.text or match.rule.full_body for action in match.actions if action.type == "annotate")
-    return estimate_tokens(delivery.render(sent) + "".join(notes))
 
 
 def _subject(arguments: Mapping[str, object]) -> str:

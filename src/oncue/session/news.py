@@ -45,8 +45,13 @@ def changes(before: Snapshot | None, now: Snapshot, workspace: Workspace) -> lis
     return notices
 
 
+def footer(snapshot: Snapshot) -> str | None:
+    counts = summary(snapshot)
+    return counts and f"oncue: {counts}" + (" (/oncue check)" if snapshot.problems else "")
+
+
 def summary(snapshot: Snapshot) -> str | None:
-    """One short line for a host's footer; none where there is nothing to speak of."""
+    """None where there is nothing to speak of."""
     if not snapshot.entries and not snapshot.problems:
         return None
     errors = len(snapshot.errors)
@@ -56,7 +61,7 @@ def summary(snapshot: Snapshot) -> str | None:
     parts += [f"{waiting} untrusted"] if waiting else []
     parts += [counted(errors, "error")] if errors else []
     parts += [counted(warnings, "warning")] if warnings else []
-    return "oncue: " + ", ".join(parts) + (" (/oncue check)" if snapshot.problems else "")
+    return ", ".join(parts)
 
 
 def listed(items: list[str], separator: str = ", ") -> str:

@@ -50,17 +50,18 @@ def _firings(when: float, project: str, session: str, event: Event, decision: De
         patterns = "; ".join(dict.fromkeys(map(str, match.reasons)))
         for action in match.actions:
             outcome = outcome_of(match, action, decision)
-            tokens = estimate_tokens(_text_sent(match, action, decision))
+            tokens = tokens_sent(match, action, decision)
             where = (project, session, event.host, event.name, event.tool)
             yield Firing(when, *where, match.rule.name, action.type, outcome, patterns, tokens)
 
 
-def _text_sent(match: Match, action: Action, decision: Decision) -> str:
+def tokens_sent(match: Match, action: Action, decision: Decision) -> int:
     """What joined the conversation. Text in the system prompt is not sent at any one moment, and is left out."""
     if action.type == "annotate":
-        return action.text or match.rule.full_body
-    sent = (part for part in delivery.parts_of(match.rule) if part in decision.deliver)
-    return delivery.render(sent) if action.type == "inject" else ""
+        return estimate_tokens(action.text or match.rule.full_body)
+    if action.type != "inject" or not decision.deliver:
+        return 0
+    return estimate_tokens(delivery.render(part for part in delivery.parts_of(match.rule) if part in decision.deliver))
 
 
 def outcome_of(match: Match, action: Action, decision: Decision) -> str:

@@ -18,7 +18,7 @@ from oncue.session.ledger import Ledger
 from oncue.session.ports import Conversation, Person
 from oncue.session.recording import Recorder
 from oncue.session.running import Runner
-from oncue.store.pi_trust import is_distrusted
+from oncue.store.pi_choices import is_distrusted
 from oncue.workspace.workspace import Snapshot, Workspace
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from oncue.problems import Refusal
-from oncue.security.network import network_allowed as network_allowed
 
 RULE_FILE = "context.md"
 METADATA_FILE = "metadata.yml"

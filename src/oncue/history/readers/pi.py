@@ -20,29 +20,19 @@ from oncue.history.steps import (
     Usage,
     UserCommand,
 )
-from oncue.problems import Refusal
-from oncue.store.files import JsonObject, read_json
-from oncue.store.places import Places, resolve
+from oncue.store.files import JsonObject
+from oncue.store.pi_choices import session_folders
+from oncue.store.places import Places
 
 
 def patterns(folders: list[str], places: Places) -> Iterator[tuple[str, str]]:
     for folder in folders:
         yield os.path.join(places.agent_dir, "sessions"), f"--{_flat(folder)}-*/*.jsonl"
-        settings = (places.pi_settings_file, os.path.join(folder, ".pi", "settings.json"))
-        for chosen in (os.environ.get("PI_CODING_AGENT_SESSION_DIR"), *map(_session_dir, settings)):
-            if chosen and isinstance(chosen, str):
-                yield resolve(chosen, folder, places.home), "*.jsonl"
+        yield from ((chosen, "*.jsonl") for chosen in session_folders(folder, places))
 
 
 def _flat(folder: str) -> str:
     return re.sub(r"[*?[]", "?", re.sub(r"[/\\:]", "-", folder.removeprefix("/")))
-
-
-def _session_dir(settings_file: str) -> object:
-    try:
-        return read_json(settings_file).get("sessionDir")
-    except Refusal:  # Pi too goes on without settings that it cannot read.
-        return None
 
 
 def recognise(path: str, first: JsonObject, rest: Iterator[JsonObject]) -> Recording | None:

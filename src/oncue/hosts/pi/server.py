@@ -75,9 +75,9 @@ class Server:
     def _update_footer(self, snapshot: Snapshot, pi: Remote, overwritten: bool) -> None:
         if overwritten or snapshot is not self._in_footer:
             before, self._in_footer = self._in_footer, snapshot
-            summary = news.summary(snapshot)
-            if overwritten or summary != (before and news.summary(before)):
-                pi.tell("status", summary)
+            footer = news.footer(snapshot)
+            if overwritten or footer != (before and news.footer(before)):
+                pi.tell("status", footer)
 
 
 def main(bridge_folder: str, protocol: str) -> None:

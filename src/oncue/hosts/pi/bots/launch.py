@@ -11,6 +11,7 @@ import sys
 from oncue.bots import definition, homes, lineage, sessions
 from oncue.problems import Refusal
 from oncue.store.files import JsonObject
+from oncue.store.pi_choices import SESSION_FOLDER_VARIABLE
 from oncue.store.places import Places, find_places, resolve
 from oncue.ui.text import printable
 
@@ -35,7 +36,7 @@ def plan(arguments: list[str], places: Places) -> JsonObject | None:
             "env": lineage.for_move(lineage.origins(), places),
         }
     if "--session-dir" in options:
-        os.environ[sessions.FOLDER_VARIABLE] = resolve(_take("--session-dir", options), os.getcwd(), places.home)
+        os.environ[SESSION_FOLDER_VARIABLE] = resolve(_take("--session-dir", options), os.getcwd(), places.home)
     # The session's header names the working directory. The process stays here, so relative paths keep their meaning.
     chosen = ["--session", sessions.to_continue(bot.home, places).file]
     if folder := sessions.custom_folder(bot.home, places):

@@ -3,7 +3,7 @@
 import os
 
 from oncue.bots import homes
-from oncue.store.pi_trust import saved_answers
+from oncue.store.pi_choices import saved_answers
 from oncue.store.places import Places
 
 
