@@ -7,7 +7,6 @@ import sys
 from contextlib import suppress
 
 from oncue.hosts import hooks
-from oncue.hosts.hooks.stopping import stop_servers
 from oncue.store.files import Corrupt, locked, read_bytes, read_json, write_atomically, write_json
 from oncue.store.places import Places
 from oncue.store.state_folders import state_folder
@@ -50,6 +49,8 @@ def _register(places: Places) -> str:
 
 def remove_client(places: Places) -> None:
     """For when no host is registered any more."""
+    from oncue.hosts.hooks.stopping import stop_servers
+
     stop_servers(places)
     shutil.rmtree(client_folder(places), ignore_errors=True)
 
