@@ -1,5 +1,3 @@
-import re
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -163,7 +161,7 @@ def test_not_contains_holds_only_for_a_call_that_has_the_field():
         "event: bash\npattern: (?>a)b",
         "event: file\nconditions:\n- {field: new_text, pattern: a}\n- {field: old_text, pattern: b}",
         "event: file\nconditions:\n- {field: command, pattern: a}",
-        "event: file\nconditions:\n- {field: file_path, pattern: 'v\\d+x'}",
+        "event: file\nconditions:\n- {field: file_path, pattern: ^src/}",
     ],
 )
 def test_a_hookify_rule_that_oncue_cannot_follow_is_off_and_says_why(head):
@@ -179,21 +177,35 @@ def test_a_broken_hookify_guard_is_known_as_one(head):
     assert read("hookify", f"event: bash\n{head}").broken_guard
 
 
-PIECES = ["a", "B", "/", r"\.", ".", ".*", "[^/]+", "(a|b/)", "b?", "[ab]", "(^|/)", "-"]
-
-
-@settings(derandomize=True, deadline=None, max_examples=150)
-@given(
-    st.tuples(st.sampled_from(["", "^"]), st.lists(st.sampled_from(PIECES), min_size=1, max_size=4), st.booleans()),
-    st.lists(st.lists(st.text("abB.-", min_size=1, max_size=3), min_size=1, max_size=3), min_size=8, max_size=8),
+@pytest.mark.parametrize(
+    ("operator", "pattern", "hit", "miss"),
+    [
+        ("regex_match", r"migrations/\d+_\w+\.sql$", "db/migrations/012_a.SQL", "db/migrations/a_b.sql"),
+        ("regex_match", r"\bkey\b", "a/key.pem", "a/monkey.pem"),
+        ("regex_match", r"\.env(?!\.example)", ".env.local", ".env.example"),
+        ("regex_match", r"(?<!_test)\.go$", "a.go", "a_test.go"),
+        ("regex_match", "^/p/etc/", "etc/a", "a/p/etc/b"),
+        ("contains", "!a", "b!a", "ba"),
+        ("not_contains", "/tests/", "a", "tests/a"),
+    ],
 )
-def test_a_path_regex_matches_the_files_that_python_does(parts, paths):
-    regex = parts[0] + "".join(parts[1]) + "$" * parts[2]
-    rule = read("hookify", f"event: file\nconditions:\n- field: file_path\n  pattern: {regex}").rule
-    for names in paths if rule.enabled else ():
-        if {".", ".."}.isdisjoint(names) and len(set(map(str.lower, names))) == len(names):
-            for path in ("/" + "/".join(names), "/p/" + "/".join(names)):
-                assert fires(rule, "write", path=path, content="") == bool(re.search(regex, path, re.I)), path
+def test_a_hookify_path_pattern_is_tried_on_each_absolute_path(operator, pattern, hit, miss):
+    rule = hookify("file", ("file_path", operator, pattern))
+    assert [fires(rule, "write", path=path, content="") for path in (hit, miss)] == [True, False]
+    assert [fires(rule, "bash", command=f"touch {miss} {path}") for path in (hit, miss)] == [True, False]
+
+
+def test_a_hookify_path_and_text_speak_of_the_same_file():
+    rule = hookify("file", ("file_path", "regex_match", r"v\d+\.ts$"), ("new_text", "contains", "eval"))
+    assert fires(rule, "bash", command="echo a > a.ts; echo eval > v1.ts")
+    assert not fires(rule, "bash", command="echo eval > a.ts; echo a > v1.ts")
+
+
+def test_a_hookify_file_guard_fires_on_what_cannot_be_followed():
+    rule = hookify("file", ("file_path", "regex_match", r"/\.env$"))
+    assert (fires(rule, "bash", command="$X .env"), fires(rule, "bash", command="$X a.txt")) == (True, False)
+    # Neither folder can be listed, and only the first holds the project.
+    assert (fires(rule, "bash", command="rm -r /p"), fires(rule, "bash", command="rm -r /p/a")) == (True, False)
 
 
 LINES = ["globs", "paths", "applyTo", "inclusion", "pattern", "event", "conditions", "  - field", "action", "name"]

@@ -1,6 +1,7 @@
 """Where in an event each pattern is found. Each subject is searched once, for all rules together."""
 
 import json
+import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from oncue.engine.events import PATCH_TOOL, SHELL_TOOLS, Call, Event
 from oncue.matching.conditions import Finds, Key, Pattern
-from oncue.matching.paths import as_in_checkout
+from oncue.matching.paths import as_in_checkout, is_within
 from oncue.matching.shell.programs import Programs
 from oncue.matching.shell.script import Script
 from oncue.problems import Refusal
@@ -61,7 +62,7 @@ class Finders:
         if key not in self._texts:
             from oncue.matching.patterns import PatternSet
 
-            self._texts[key] = PatternSet(pattern for _, pattern, _ in self.targets[key])
+            self._texts[key] = PatternSet(pattern for _, pattern, _ in self.targets[key] if pattern.kind != "path")
         return self._texts[key]
 
     @cached_property
@@ -83,7 +84,8 @@ class Finders:
         anchored = defaultdict(list)
         for target in self._of("paths", "changed"):
             _, pattern, root = target
-            anchored[anchor(pattern.text.removeprefix("!"), root, self._home)].append(target)
+            if pattern.kind == "path":
+                anchored[anchor(pattern.text.removeprefix("!"), root, self._home)].append(target)
         return anchored
 
     @cached_property
@@ -91,6 +93,11 @@ class Finders:
         from oncue.matching.globs import GlobSet
 
         return GlobSet(self.anchored)
+
+    @cached_property
+    def path_regexes(self) -> list[Target]:
+        """hookify's rules name files by a regex on the absolute path."""
+        return [target for target in self._of("paths") if target[1].kind == "regex"]
 
     def _of(self, *keys: Key) -> list[Target]:
         return [target for key in keys for target in self.targets.get(key, ())]
@@ -121,6 +128,7 @@ class Sightings:
                 # At a stop, the call's files are all that were changed since the prompt.
                 if (key == "changed") == (self.event.name == "before_stop"):
                     yield from self._paths()
+                    yield from self._paths_by_regex()
             case "ran":
                 yield from (((key, Pattern("runs", text), ""), _SURE) for text in self.event.work.ran)
             case "command":
@@ -199,8 +207,22 @@ class Sightings:
                 for glob in finders.globs.under(file.path):
                     yield from ((target, hit._replace(sure=False)) for target in finders.anchored[glob])
         if not self.call.understood:
-            mentioned = (target for target in finders.targets["paths"] if _mentions(self.event.command, target[1].text))
-            yield from ((target, _DOUBTFUL) for target in mentioned)
+            by_glob = (target for target in finders.targets["paths"] if target[1].kind == "path")
+            yield from ((target, _DOUBTFUL) for target in by_glob if _mentions(self.event.command, target[1].text))
+
+    def _paths_by_regex(self) -> Iterator[tuple[Target, Hit]]:
+        if not (targets := self._finders.path_regexes):
+            return
+        for number, file in enumerate(self.call.files):
+            yield from self._in_text("paths", file.path, Hit(True, file.command, number))
+            if file.tree and file.path in self.call.unlisted and is_within(self.event.cwd, file.path):
+                yield from ((target, Hit(False, file.command, number)) for target in targets)
+        words = set() if self.call.understood else set(_SHELL_WORD.findall(self.event.command))
+        if len(words) > _MOST_GUESSES:
+            yield from ((target, _DOUBTFUL) for target in targets)
+            return
+        for word in words:
+            yield from self._in_text("paths", os.path.join(self.event.cwd, word), _DOUBTFUL)
 
 
 def _mentions(text: str, glob: str) -> bool:

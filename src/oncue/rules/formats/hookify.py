@@ -8,7 +8,6 @@ from oncue.matching.conditions import ALWAYS, Access, Condition, Finds, Joined, 
 from oncue.matching.js_regex import regex_error
 from oncue.rules import frontmatter
 from oncue.rules.formats.fields import Fields, read_fields
-from oncue.rules.formats.path_regex import Untranslatable, path_condition
 from oncue.rules.keys import ACTIONS
 from oncue.rules.match import joined
 from oncue.rules.model import GUARD_ACTIONS, Action, Rule
@@ -29,6 +28,7 @@ _FIELDS: dict[str, tuple[str, Key]] = {
 _LITERALS = {"contains": "{}", "not_contains": "{}", "equals": "^{}$", "starts_with": "^{}", "ends_with": "{}$"}
 _ONE_LINE_CONDITION = r"(\s*+-\s++)((?:(?:field|operator):[^,]*+,\s*+){1,2}pattern:)\s*+(.+)"
 _PYTHON_ONLY = r"(?s)\\[AZ]|\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|\(\?P<|\(\?P=(\w+)\)|\{,(?=\d*\})"
+_RELATIVE_START = r"(?:\(\?\w+\))?\^(?:\w(?!:)|\\\.)[^|]*"
 _IN_JAVASCRIPT = {r"\A": "^", r"\Z": "$", "(?P<": "(?<", "{,": "{0,"}
 _EVERY_FILE = (Pattern("path", "/**"),)
 _NEVER = Joined("not", (ALWAYS,))
@@ -44,7 +44,7 @@ def read_hookify(text: str, blank: Rule, stem: str, report: Report) -> Rule:
     rule = blank._replace(name=name, body=body, description=fields.description(), enabled=fields.flag("enabled", True))
     rule = rule._replace(events=("tool_call",), actions=_actions(fields, body))
     try:
-        event, condition = _trigger(fields, blank.root)
+        event, condition = _trigger(fields)
     except _Lacking as lack:
         report.warn(lack.line, f"This rule is off in oncue. {lack.message}")
         return rule._replace(enabled=False, condition=_NEVER)
@@ -92,7 +92,7 @@ def _warning(body: str) -> tuple[Action, ...]:
     return Action("inject"), Action("notify", body, level="warning")
 
 
-def _trigger(fields: Fields, root: str) -> tuple[str, Condition]:
+def _trigger(fields: Fields) -> tuple[str, Condition]:
     event = fields.choice("event", _EVENTS, "all")
     if event == "stop":
         raise _Lacking(fields.line("event"), "Its stop gates do not search the transcript. Use `changed` and `ran`.")
@@ -101,7 +101,7 @@ def _trigger(fields: Fields, root: str) -> tuple[str, Condition]:
         if field not in _FIELDS:
             raise _Lacking(line, f"oncue cannot look at {shown(field)}.")
         events.add(_FIELDS[field][0])
-        parts.append(_condition(_FIELDS[field][1], operator, pattern, line, root, event))
+        parts.append(_condition(_FIELDS[field][1], operator, pattern, line, event))
     if len(events) > 1:
         raise _Lacking(fields.line("conditions"), "Its event and fields never occur together. Split it.")
     if (matcher := fields.text("tool_matcher")) not in ("", "*"):
@@ -133,20 +133,15 @@ def _listed(item: Node, report: Report) -> tuple[int, str, str, str]:
     return fields.line("pattern"), fields.text("field").lower(), operator, fields.pattern("pattern")
 
 
-def _condition(key: Key, operator: str, pattern: str, line: int, root: str, event: str) -> Condition:
-    regex = (
-        _as_javascript(pattern, line) if operator == "regex_match" else _LITERALS[operator].format(re.escape(pattern))
-    )
+def _condition(key: Key, operator: str, pattern: str, line: int, event: str) -> Condition:
+    literal = re.escape(pattern).replace("!", r"\!")  # Under `paths`, a leading `!` would take files out.
+    regex = _as_javascript(pattern, line) if operator == "regex_match" else _LITERALS[operator].format(literal)
     # `^python` beside the advice "use `uv run python`" must not be tried on the command inside its wrapper.
     is_anchored = key == "command" and re.search(r"(?<![\[\\])\^|\(\?<?!", regex)
-    found: Condition = Finds("script" if is_anchored else key, (Pattern("regex", regex),))
     access: Access | None = "write" if event == "file" or key == "adds" else None
-    if key == "paths":
-        try:
-            found = path_condition(regex, root, access)
-        except Untranslatable:
-            fix = "Use text, `|`, groups, classes, `?`, `.*` and `$`, as found in an absolute path."
-            raise _Lacking(line, f"oncue matches files by globs, and none say {shown(pattern)}. {fix}") from None
+    if key == "paths" and re.fullmatch(_RELATIVE_START, regex):
+        raise _Lacking(line, f"Paths are absolute, so none starts like {shown(pattern)}. Look for it after a `/`.")
+    found = Finds("script" if is_anchored else key, (Pattern("regex", regex),), access if key == "paths" else None)
     if operator != "not_contains":
         return found
     if key == "adds":
