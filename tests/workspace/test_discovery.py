@@ -1,3 +1,4 @@
+import json
 import os
 
 import pytest
@@ -181,3 +182,14 @@ def test_every_change_applies_from_the_next_event(box, others):
     assert blocked()
     (box.project / ".pi").rename(box.project / "off")
     assert not blocked()
+
+
+@pytest.mark.parametrize(
+    "text", ["runs: git push\naction: block\n\nNo.", "\r\nmatch:\r\n  runs: git push\r\naction: block"]
+)
+def test_a_guard_without_its_dashes_is_an_error_and_does_not_fail_open(box, text):
+    box.write(".pi/context/wall.md", text.encode())
+    box.write(".pi/context/notes.md", "Note: plain text.\n\nruns: is a key of rules.")
+    (problem,) = json.loads(box.oncue("check", "--json").stdout)["problems"]
+    assert (problem["file"].endswith("wall.md"), "`---`" in problem["message"]) == (True, True)
+    assert Judge(box).fired(shell("git push")) == ["oncue:broken-guard"]

@@ -16,15 +16,25 @@ _LINE = r"""[\s{-]*+["']?(\w*+)["']?\s*+([:=]?)(.*)"""
 _FIELD = rf"""(?i)\b(?:{"|".join(name for name in ACTION_KEYS if name != "type")})\s*:\s*(?:"[^"]*"|'[^']*'|[^,}}]*)"""
 # A few lines that open no code block, then keys down to a line of dashes.
 _MISPLACED = r"(?P<above>\s*+(?:(?!```|~~~).*\n){0,8}?)(?P<keys>\w+:.*\n(?:.+\n)*?)[-–—]{2,}[ \t]*$"
+_UNFENCED = r"(?P<above>\s*+)(?P<keys>(?:\w+:.*\n?(?:[ \t]++\S.*\n?)*+)++)"
+_KEY = r"(?m)^(\w+):"
 _MAX_GUESSES = 200
 
 
 def check_misplaced_frontmatter(text: str, tells: Callable[[str], bool]) -> None:
     """Raises if a file that does not open with `---` still has one of the keys that `tells` of frontmatter."""
     found = re.match(_MISPLACED, with_plain_newlines(text[:2000]), re.M)
-    if found and any(tells(key) for key in re.findall(r"(?m)^(\w+):", found["keys"])):
+    if found and any(map(tells, re.findall(_KEY, found["keys"]))):
         fix = "Start the file with a line of `---`, and move any text above it into the body."
         raise Mistake(found["above"].count("\n") + 1, f"The frontmatter is not at the top of the file. {fix}")
+
+
+def check_unfenced_frontmatter(text: str) -> None:
+    """Raises if a file opens with the keys of a rule, and has no line of dashes at all."""
+    found = re.match(_UNFENCED, with_plain_newlines(text[:2000]))
+    if found and any(map(is_telling, re.findall(_KEY, found["keys"]))):
+        fix = "Put a line of `---` above them and another below."
+        raise Mistake(found["above"].count("\n") + 1, f"These keys are not marked as frontmatter. {fix}")
 
 
 def is_telling(name: str) -> bool:

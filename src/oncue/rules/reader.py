@@ -5,7 +5,7 @@ from typing import Any
 
 from oncue.rules import frontmatter, values
 from oncue.rules.actions import read_actions
-from oncue.rules.broken import check_misplaced_frontmatter, is_telling, reads_as_guard
+from oncue.rules.broken import check_misplaced_frontmatter, check_unfenced_frontmatter, is_telling, reads_as_guard
 from oncue.rules.events import check_actions, check_reach, infer_events
 from oncue.rules.examples import read_examples
 from oncue.rules.keys import ACTIONS, METADATA, TOP_KEYS, Key, Place, folded
@@ -27,6 +27,7 @@ def _read(text: str, blank: Rule, home: str, report: Report) -> Rule | None:
     document = frontmatter.parse(text)
     if document is None:
         check_misplaced_frontmatter(text, is_telling)
+        check_unfenced_frontmatter(text)
         return None
     placed: dict[Place, list[tuple[Key, Entry]]] = {"rule": [], "condition": [], "action": []}
     for key, entry in report.known(document.fields, TOP_KEYS, _unknown_key):
