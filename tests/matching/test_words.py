@@ -83,3 +83,10 @@ def test_overlapping_phrases_are_all_found():
     for _ in range(200):
         text = " ".join(rng.choices("abcd", k=12))
         assert matcher.find(text) == {phrase for phrase in phrases if phrase in text}
+
+
+def test_accents_are_set_aside_anywhere_in_a_long_text():
+    matcher = WordSet(["résumé", "ガイド"])
+    for length in range(490, 510):
+        text = "é" + " " * length + unicodedata.normalize("NFD", "RÉSUMÉ ガイド ") + "a" + "\u0301\u0316" * 2000
+        assert matcher.find(text) == {"résumé", "ガイド"}

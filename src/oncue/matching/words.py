@@ -15,6 +15,8 @@ _LETTER = f"(?:[^\\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"  # the vowel si
 _TOKEN = f"{_LETTER}++(?:'t\\b|\\+\\+(?![a-z])|#(?![a-z0-9]))?-?|\\S"
 _LEADING_DOT = r"\.(?<![a-z0-9.]\.)(?=[a-z])"
 _ACCENTS = "[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u00ad\u200b-\u200d\ufe00-\ufe0f]"
+# Normalising sorts each run of accents, in time that grows with the square of its length.
+_SLICE = r"(?s).{1,500}(?:\s|\Z)|.{500}"
 _PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "ʼ": "'", "‐": "-"}
 _SILENT = frozenset("_`*\"'")  # `pull_request` and "`pull` request" both say `pull request`
 _LONGEST_WORD = 40
@@ -74,8 +76,7 @@ class WordSet:
 
 def _words(text: str) -> list[str]:
     if not text.isascii():
-        text = re.sub(_ACCENTS, "", unicodedata.normalize("NFKD", text).casefold())
-        text = unicodedata.normalize("NFC", text)
+        text = "".join(map(_without_accents, re.findall(_SLICE, text)))
         for letter, plain in _PLAIN.items():
             text = text.replace(letter, plain)
     # The dot of `.net` is part of the name, unlike that of `example.net` or of a sentence.
@@ -83,6 +84,10 @@ def _words(text: str) -> list[str]:
     return [
         _base(token) if len(token) < _LONGEST_WORD else token.rstrip("-") for token in tokens if token not in _SILENT
     ]
+
+
+def _without_accents(text: str) -> str:
+    return unicodedata.normalize("NFC", re.sub(_ACCENTS, "", unicodedata.normalize("NFKD", text).casefold()))
 
 
 @lru_cache(maxsize=16384)
