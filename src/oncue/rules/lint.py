@@ -73,6 +73,7 @@ def _lint_value(key: Key, entry: Entry, rule: Rule, lines: list[str], report: Re
         for pattern, line in read_patterns(key, entry.value, "/~", report):
             if message := advice(key.name, pattern, rule):
                 report.warn(line, message)
-            if cut := re.search(re.escape(pattern.text) + r"\s#[^\s#]\S*", lines[line - 1]):
+            written = lines[line - 1]
+            if cut := "#" in written and re.search(re.escape(pattern.text) + r"\s#[^\s#]\S*", written):
                 fix = f"If it belongs to the pattern, put {shown(cut[0])} in quotes; if not, add a space after `#`."
                 report.warn(line, f"The `#` after {shown(pattern.text)} starts a comment. {fix}")
