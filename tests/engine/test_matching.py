@@ -83,6 +83,13 @@ def patch(*files):
     }
 
 
+@pytest.mark.parametrize("condition", ["paths: db/*.sql", "adds: DROP"])
+def test_a_patch_counts_when_a_shell_command_applies_it(box, condition):
+    text = patch(("a.sql", "+DROP TABLE a"))["input"]["input"]
+    assert blocks(box, condition, shell(f"true; cd db && apply_patch <<'END'\n{text}\nEND"))
+    assert not blocks(box, condition, shell(f"true; cd db && cat <<'END'\n{text}\nEND"))
+
+
 def edit(old, new):
     return {
         "event": "tool_call",

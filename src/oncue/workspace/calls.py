@@ -24,7 +24,7 @@ def describe(event: Event, ruleset: RuleSet) -> Call:
     has_paths = "paths" in index.finders.targets
     disk = Listing()
     files: list[File] = []
-    for touch in dict.fromkeys([*script.touches, *_by_file_tool(event, home)]):
+    for touch in dict.fromkeys([*script.touches, *_by_patch_program(event, script, home), *_by_file_tool(event, home)]):
         # Once the command has run, git no longer shows what it changed.
         swept = _swept(touch, script, ruleset, disk) if event.name != "tool_result" else None
         files += disk.files_of(touch, has_paths or touch.access == "write") if swept is None else swept
@@ -52,6 +52,14 @@ def _swept(touch: Touch, script: Script, ruleset: RuleSet, disk: Listing) -> lis
 
     sweep = sweep_of(script, touch.command, ruleset.programs, lambda word: os.path.lexists(f"{command.cwd}/{word}"))
     return disk.swept(touch, sweep, command.cwd) if sweep else None
+
+
+def _by_patch_program(event: Event, script: Script, home: str) -> Iterator[Touch]:
+    """Codex puts `apply_patch` on the PATH, and shows it as a patch only where it is the whole command."""
+    runs = {command.cwd: number for number, command in enumerate(script.commands) if command.program == PATCH_TOOL}
+    for change in read_patch(event.command) if runs else ():
+        for cwd, number in runs.items():
+            yield Touch(resolve(change.path, cwd, home), "write", number, added=change.added)
 
 
 def _by_file_tool(event: Event, home: str) -> Iterator[Touch]:
