@@ -19,6 +19,8 @@ def judge(box):
         write(".agents/oncue.toml"),
         write(".claude/settings.local.json"),
         write(".gemini/settings.json"),
+        write(".codex/config.toml"),
+        shell("rm -r ~/.gemini/extensions/oncue"),
         write("~/.agents/context/new.md"),
         write("~/.pi/agent/nma-trust.json"),
         write("~/.pi/agent/context-control.json"),

@@ -2,22 +2,23 @@
 
 import json
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs
+
+from tests.support.loopback import LoopbackServer, QuietHandler
 
 KEY = "test-key"
 MOST_URLS = 100
 
 
-class UrlHausServer(ThreadingHTTPServer):
+class UrlHausServer(LoopbackServer):
     def __init__(self, listed):
-        super().__init__(("127.0.0.1", 0), Handler)
+        super().__init__(Handler)
         self.listed = listed  # host -> its addresses
         self.bodies = []
         self.failure = None  # (status, body) for every request
         self.answering = threading.Event()
         self.answering.set()
-        self.environment = {"NMA_URLHAUS_KEY": KEY, "ONCUE_URLHAUS_URL": f"http://127.0.0.1:{self.server_port}"}
+        self.environment = {"NMA_URLHAUS_KEY": KEY, "ONCUE_URLHAUS_URL": self.url}
 
     def answer(self, path, key, body):
         if self.failure:
@@ -32,28 +33,15 @@ class UrlHausServer(ThreadingHTTPServer):
         urls = [{"url": url, "url_status": "online", "threat": "malware_download"} for url in self.listed[host]]
         return 200, {"query_status": "ok", "host": host, "url_count": str(len(urls)), "urls": urls[:MOST_URLS]}
 
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
     def __exit__(self, *exception):
         self.answering.set()
-        self.shutdown()
-        self.server_close()
+        super().__exit__(*exception)
 
 
-class Handler(BaseHTTPRequestHandler):
+class Handler(QuietHandler):
     def do_POST(self):
-        body = self.rfile.read(int(self.headers["content-length"])).decode()
+        body = self.read_body().decode()
         self.server.bodies.append(body)
         self.server.answering.wait()
         status, reply = self.server.answer(self.path, self.headers["Auth-Key"], body)
-        data = (reply if isinstance(reply, str) else json.dumps(reply)).encode()
-        self.send_response(status)
-        self.send_header("content-length", str(len(data)))
-        self.send_header("location", "/elsewhere")
-        self.end_headers()
-        self.wfile.write(data)
-
-    def log_message(self, *arguments):
-        pass
+        self.respond(status, {"Location": "/elsewhere"}, reply if isinstance(reply, str) else json.dumps(reply))

@@ -4,6 +4,7 @@ import click
 
 from oncue.commands.invocation import Invocation, json_option
 from oncue.hosts.capabilities import HOSTS, shortfalls
+from oncue.hosts.installing import off_switches
 from oncue.problems import Problem
 from oncue.rules.lint import lint
 from oncue.session.examples import failures
@@ -31,7 +32,8 @@ def command(here: Invocation, strict: bool, host: str | None, as_json: bool) -> 
     Exits with 1 on an error.
     """
     snapshot = reach_everything(here.workspace).current()
-    problems = sorted(_problems(snapshot, strict, host))
+    switched_off = off_switches.problems(here.workspace.places, here.workspace.cwd)
+    problems = sorted([*_problems(snapshot, strict, host), *switched_off])
     rules = [{"name": entry.name, "file": entry.path} for entry in snapshot.entries if entry.reading.rule]
     errors = sum(problem.severity == "error" for problem in problems)
     if as_json:

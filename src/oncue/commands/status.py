@@ -4,6 +4,7 @@ from collections import Counter
 import click
 
 from oncue.commands.invocation import Invocation, json_option
+from oncue.hosts.installing import off_switches
 from oncue.session.news import located, summary
 from oncue.store.journal import Firing, Journal
 from oncue.ui.text import counted, table
@@ -18,11 +19,12 @@ def command(here: Invocation, last: int, as_json: bool) -> None:
     workspace = here.workspace
     snapshot = workspace.current(thorough=True)
     firings = Journal(here.warn).read(workspace.top, here.session)
+    switched_off = off_switches.problems(workspace.places, workspace.cwd)
     if as_json:
-        problems = [problem._asdict() for problem in snapshot.problems]
+        problems = [problem._asdict() for problem in [*snapshot.problems, *switched_off]]
         return here.show_json({"fired": [firing._asdict() for firing in firings], "problems": problems})
-    errors = [located(error, workspace) for error in snapshot.errors]
-    lines = [f"{summary(snapshot) or 'There are no rules here'}.", *errors]
+    faults = [located(problem, workspace) for problem in [*snapshot.errors, *switched_off]]
+    lines = [f"{summary(snapshot) or 'There are no rules here'}.", *faults]
     return here.person.show("\n".join([*lines, _report(firings, last) if firings else "Nothing has fired."]))
 
 

@@ -56,7 +56,7 @@ class Places(NamedTuple):
 
     @property
     def own_folders(self) -> list[str]:
-        return [self.pi_bridge, self.opencode_bridge, self.cache, self.data, self.state]
+        return [self.pi_bridge, self.opencode_bridge, self.gemini_extension, self.cache, self.data, self.state]
 
     @property
     def data(self) -> str:
@@ -70,6 +70,10 @@ class Places(NamedTuple):
     @property
     def pi_bridge(self) -> str:
         return os.path.join(self.agent_dir, "extensions", "oncue")
+
+    @property
+    def gemini_extension(self) -> str:
+        return os.path.join(self.gemini_dir, "extensions", "oncue")
 
     @property
     def opencode_plugin(self) -> str:

@@ -7,7 +7,12 @@ from oncue.engine.builtins import Protected
 from oncue.store.places import Places
 from oncue.workspace.standing import Entry
 
-_PROJECT_SETTINGS = (".claude/settings.json", ".claude/settings.local.json", ".gemini/settings.json")
+_PROJECT_SETTINGS = (
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    ".codex/config.toml",
+    ".gemini/settings.json",
+)
 
 
 def protected_by(

@@ -1,9 +1,9 @@
 """The settings that keep a host from running oncue's hooks, in the real hosts."""
 
+import json
+
 import pytest
 
-from oncue.hosts.installing.off_switches import problems
-from oncue.store.places import find_places
 from tests.support.hosts.fixtures import on
 from tests.support.processes import wait_until
 
@@ -16,7 +16,9 @@ def wall(box):
 
 
 def reported(box, cwd=""):
-    return [problem.file for problem in problems(find_places(box.env), str(box.project / cwd))]
+    checked, status = (json.loads(box.oncue(name, "--json", cwd=cwd).stdout) for name in ("check", "status"))
+    assert checked["problems"] == status["problems"]
+    return [problem["file"] for problem in checked["problems"]]
 
 
 @pytest.mark.parametrize(

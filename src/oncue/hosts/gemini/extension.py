@@ -18,10 +18,6 @@ UNTRUSTED = "FOLDER_UNTRUSTED"
 _MANIFEST = {"name": "oncue", "version": "1.0.0", "description": "Keeps your guards on in untrusted folders."}
 
 
-def folder(places: Places) -> str:
-    return os.path.join(places.gemini_dir, "extensions", "oncue")
-
-
 def install(places: Places) -> None:
     for path, content in _files(places).items():
         write_json(path, content)
@@ -39,7 +35,8 @@ def uninstall(places: Places) -> None:
 
 
 def _files(places: Places) -> dict[str, JsonObject]:
+    folder = places.gemini_extension
     return {
-        os.path.join(folder(places), "gemini-extension.json"): _MANIFEST,
-        os.path.join(folder(places), "hooks", "hooks.json"): {"hooks": hook_entries("gemini", env={UNTRUSTED: "1"})},
+        os.path.join(folder, "gemini-extension.json"): _MANIFEST,
+        os.path.join(folder, "hooks", "hooks.json"): {"hooks": hook_entries("gemini", env={UNTRUSTED: "1"})},
     }

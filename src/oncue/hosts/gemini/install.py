@@ -12,7 +12,7 @@ is_present = partial(hook_installer.is_present, "gemini")
 
 
 def is_installed(places: Places) -> bool:
-    return hook_installer.is_installed("gemini", places) or os.path.isdir(extension.folder(places))
+    return hook_installer.is_installed("gemini", places) or os.path.isdir(places.gemini_extension)
 
 
 def install(places: Places, person: Person, yes: bool) -> None:
