@@ -81,3 +81,8 @@ def test_escapes_that_spell_what_no_path_can_hold(box, rules):
     words = [r"$'\ud83d'", r"$'\0'", r"$'\xff'", r"$'\U7fffffff'", r"$(printf '\ud83d')", "x" * 5_000]
     events = [shell(f"{verb} src/{word}/a; {PUSH}") for verb in ("cd", "rm -r", "cat") for word in words]
     assert verdicts(box, *events) == ["block"] * len(events)
+
+
+def test_a_runaway_pattern_on_thousands_of_commands_runs_out_of_time_and_fires(box):
+    box.rule("runaway", r"command: {regex: '^echo (a|aa)+\1(?!x)$'}" + "\naction: block")
+    assert verdicts(box, shell("; ".join(f"echo {'a' * 80}b{number}" for number in range(3_000)))) == ["block"]

@@ -11,7 +11,8 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from oncue.engine.effects import Reason
-from oncue.engine.sightings import Hit, Sightings, targets_of
+from oncue.engine.finders import targets_of
+from oncue.engine.sightings import Hit, Sightings
 from oncue.matching.conditions import Condition, Failed, Finds, Joined, Pattern, Within, leaves
 from oncue.rules.model import Rule
 

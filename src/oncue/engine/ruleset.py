@@ -7,8 +7,9 @@ from functools import cached_property
 from oncue.engine.effects import Match
 from oncue.engine.evaluation import Evaluation
 from oncue.engine.events import Call, Event
+from oncue.engine.finders import Finders, Target, targets_of
 from oncue.engine.shortcuts import as_shortcut
-from oncue.engine.sightings import Finders, Sightings, Target, targets_of
+from oncue.engine.sightings import Sightings
 from oncue.engine.streaming import is_streamed
 from oncue.matching.conditions import Condition, Finds, Joined, Key, Within, leaves
 from oncue.matching.shell.programs import Programs, load_programs

@@ -3,31 +3,23 @@
 import json
 import os
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from oncue.engine.events import PATCH_TOOL, SHELL_TOOLS, Call, Event
-from oncue.matching.conditions import Finds, Key, Pattern
+from oncue.engine.finders import Finders, Target
+from oncue.matching.conditions import Key, Pattern
 from oncue.matching.paths import as_in_checkout, is_within
-from oncue.matching.shell.programs import Programs
 from oncue.matching.shell.script import Script
 from oncue.problems import Refusal
-
-if TYPE_CHECKING:
-    from oncue.matching.globs import GlobSet
-    from oncue.matching.patterns import PatternSet
-    from oncue.matching.shell.runs import RunsSet
-    from oncue.matching.words import WordSet
-
-# A key, a pattern and, for a path, the folder that it is relative to.
-Target: TypeAlias = tuple[Key, Pattern, str]
 
 _GLOB_SYNTAX = re.compile(r"\{[^}]*\}|\[[^]]*\]|[*?/\\!~]")
 _SHELL_WORD = re.compile(r"[^\s;&|()<>`'\"\\]+")
 _WORDS_PER_GUESS = 12
 _MOST_GUESSES = 20_000
+# A text has a time limit of its own, but one event may hold thousands of commands and files.
+_SECONDS = 3
 
 
 class Hit(NamedTuple):
@@ -40,74 +32,12 @@ _SURE = Hit()
 _DOUBTFUL = Hit(sure=False)
 
 
-def targets_of(finds: Finds, root: str) -> list[Target]:
-    return [(finds.key, pattern, root if pattern.kind == "path" else "") for pattern in finds.patterns]
-
-
-class Finders:
-    """The matchers for one event's patterns. Each is built, and its library loaded, when first needed."""
-
-    def __init__(
-        self, targets: Iterable[Target], programs: Callable[[], Programs], home: str, checkouts: Sequence[str]
-    ) -> None:
-        self.checkouts = checkouts
-        self.targets: dict[Key, set[Target]] = {}
-        for target in targets:
-            self.targets.setdefault(target[0], set()).add(target)
-        self._programs = programs
-        self._home = home
-        self._texts: dict[Key, PatternSet] = {}
-
-    def text(self, key: Key) -> "PatternSet":
-        if key not in self._texts:
-            from oncue.matching.patterns import PatternSet
-
-            self._texts[key] = PatternSet(pattern for _, pattern, _ in self.targets[key] if pattern.kind != "path")
-        return self._texts[key]
-
-    @cached_property
-    def words(self) -> "WordSet":
-        from oncue.matching.words import WordSet
-
-        return WordSet(pattern.text for _, pattern, _ in self.targets["words"])
-
-    @cached_property
-    def runs(self) -> "RunsSet":
-        from oncue.matching.shell.runs import RunsSet
-
-        return RunsSet((pattern.text for _, pattern, _ in self._of("runs", "ran")), self._programs())
-
-    @cached_property
-    def anchored(self) -> dict[str, list[Target]]:
-        from oncue.matching.globs import anchor
-
-        anchored = defaultdict(list)
-        for target in self._of("paths", "changed"):
-            _, pattern, root = target
-            if pattern.kind == "path":
-                anchored[anchor(pattern.text.removeprefix("!"), root, self._home)].append(target)
-        return anchored
-
-    @cached_property
-    def globs(self) -> "GlobSet":
-        from oncue.matching.globs import GlobSet
-
-        return GlobSet(self.anchored)
-
-    @cached_property
-    def path_regexes(self) -> list[Target]:
-        """hookify's rules name files by a regex on the absolute path."""
-        return [target for target in self._of("paths") if target[1].kind == "regex"]
-
-    def _of(self, *keys: Key) -> list[Target]:
-        return [target for key in keys for target in self.targets.get(key, ())]
-
-
 class Sightings:
     def __init__(self, finders: Finders, event: Event, call: Call) -> None:
         self.event = event
         self.call = call
         self._finders = finders
+        self._seconds_left: float = _SECONDS
         self._found: dict[Key, dict[Target, list[Hit]]] = {}
 
     def of(self, key: Key) -> dict[Target, list[Hit]]:
@@ -142,7 +72,10 @@ class Sightings:
                     yield from self._in_text(key, text, _SURE)
 
     def _in_text(self, key: Key, text: str, hit: Hit) -> Iterator[tuple[Target, Hit]]:
-        found = self._finders.text(key).find(text)
+        patterns = self._finders.text(key)
+        start = time.monotonic()
+        found = patterns.find(text, self._seconds_left)
+        self._seconds_left -= time.monotonic() - start
         for pattern in found.sure:
             yield (key, pattern, ""), hit
         for pattern in found.timed_out:

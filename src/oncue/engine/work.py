@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from oncue.engine.events import Call, Event, File, Work
+from oncue.engine.finders import targets_of
 from oncue.engine.ruleset import RuleSet
-from oncue.engine.sightings import targets_of
 from oncue.matching.conditions import Finds, leaves
 
 

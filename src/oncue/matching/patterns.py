@@ -68,10 +68,10 @@ class PatternSet:
         self._any_case = {number for (_, is_regex), number in numbers.items() if not is_regex}
         self._clues = ClueSet([clue for clue, _ in numbers]) if numbers else None
 
-    def find(self, text: str) -> Found:
+    def find(self, text: str, most_seconds: float = float("inf")) -> Found:
         if self._clues is None:
             return Found(set(), set())
-        budget = _SECONDS + _SECONDS_PER_CHARACTER * len(text)
+        budget = min(_SECONDS + _SECONDS_PER_CHARACTER * len(text), most_seconds)
         deadline = time.monotonic() + budget
         subject = _Subject(text)
         seen, unknown = self._clues.find(subject.data, deadline - budget / 2)
