@@ -46,7 +46,13 @@ def refuse_link(path: str, top: str, fix: str) -> None:
 
 
 def checked(data: bytes, label: str, name: str) -> tuple[Rule, list[Problem]]:
-    """The rule and its warnings. `~` stays as written, so that the rule says nothing of this machine."""
+    """The rule and all its warnings."""
+    rule, problems = parsed(data, label, name)
+    return rule, [*problems, *lint(data.decode("utf-8-sig"), rule)]
+
+
+def parsed(data: bytes, label: str, name: str) -> tuple[Rule, list[Problem]]:
+    """Refuses a rule with errors. `~` stays as written, so that the rule says nothing of this machine."""
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -54,7 +60,7 @@ def checked(data: bytes, label: str, name: str) -> tuple[Rule, list[Problem]]:
     rule, problems, _ = read_rule(text, file=label, name=name, root=os.sep, home="~")
     if rule is None:
         raise Refusal("\n".join(map(str, problems)) or f"{label} has no frontmatter, so it is not a rule.")
-    return rule, [*problems, *lint(text, rule)]
+    return rule, list(problems)
 
 
 def includes(rule: Rule) -> str:

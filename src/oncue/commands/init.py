@@ -8,8 +8,9 @@ import click
 
 from oncue.authoring.adoption import offers, standing_text
 from oncue.authoring.convert import report
-from oncue.authoring.convert.plan import plan_for
+from oncue.authoring.convert.plan import plan_in
 from oncue.authoring.convert.source import nearest_file
+from oncue.authoring.convert.surroundings import Surroundings
 from oncue.authoring.packs import installing
 from oncue.authoring.packs.catalogue import Pack, packs_for
 from oncue.authoring.saving import holds
@@ -71,9 +72,10 @@ def _survey(here: Invocation) -> tuple[list[str], list[Step]]:
     findings = findings or ["No instruction file, such as AGENTS.md."]
     findings.append(f"{counted(len(workspace.current().entries), 'rule')} for oncue.")
     steps = list(_installing(here))
+    around = Surroundings(workspace)
     for path in _convertible(here, files):
         try:
-            steps += _converting(here, path)
+            steps += _converting(here, around, path)
         except Refusal as refusal:
             findings.append(f"{here.short(path)} cannot be converted: {refusal}")
     if found := [offer for offer in offers(workspace) if not offer.adopted]:
@@ -112,8 +114,8 @@ def _convertible(here: Invocation, files: list[Item]) -> list[str]:
     return [*reversed(family[1:]), nearest]
 
 
-def _converting(here: Invocation, path: str) -> Iterator[Step]:
-    plan = plan_for(here.workspace, path)
+def _converting(here: Invocation, around: Surroundings, path: str) -> Iterator[Step]:
+    plan = plan_in(around, path)
     if plan.rules:
         arguments = () if path == nearest_file(here.workspace) else (here.short(path),)
         yield Step("convert", arguments, report.saving(plan, here.short))

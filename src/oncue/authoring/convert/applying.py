@@ -11,8 +11,8 @@ from oncue.authoring.convert import history
 from oncue.authoring.convert.history import Conversion, digest, digest_of
 from oncue.authoring.convert.plan import Plan
 from oncue.authoring.convert.rule_text import guard_file
-from oncue.authoring.convert.source import Source
-from oncue.authoring.saving import checked, save
+from oncue.authoring.convert.source import Source, workspace_at
+from oncue.authoring.saving import parsed, save
 from oncue.problems import Refusal
 from oncue.session.approval import approve
 from oncue.session.ports import Person
@@ -28,7 +28,7 @@ def apply(workspace: Workspace, plan: Plan, person: Person, enable_guards: bool 
     if not files:
         return
     for path, data in files.items():
-        checked(data, path, "rule")
+        parsed(data, path, "rule")
     with history.exclusive(source):
         _expect(source, before)
         if (leftovers := history.leftovers(source)) is not None:
@@ -41,7 +41,7 @@ def apply(workspace: Workspace, plan: Plan, person: Person, enable_guards: bool 
         try:
             for path, data in files.items():
                 save(path, data, replace=False)
-            _trust(Workspace(source.root, workspace.places), files, person)
+            _trust(workspace_at(source.root, workspace), files, person)
             _expect(source, before)
             if after != before:
                 write_atomically(source.path, after)

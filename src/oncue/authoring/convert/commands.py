@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from functools import cache
 from itertools import takewhile
 
 from oncue.authoring.convert.outline import Passage
@@ -24,10 +25,12 @@ _ARGUMENT = re.compile(r"[\w.@/:=+-]+")
 # These only start the program or script that says what the work is.
 _LAUNCHERS = ("sudo", "npx", "bunx", "uvx", "uv run", "poetry run", "pnpm exec", "node", "python", "python3", "tsx")
 
+_bundled_programs = cache(load_programs)
+
 
 class Commands:
     def __init__(self, passages: Iterable[Passage]) -> None:
-        self._programs = load_programs()
+        self._programs = _bundled_programs()
         blocks = [text for passage in passages for language, text in passage.code if language in _SHELLS]
         self._known = vocabulary().programs | {command.program for text in blocks for command in self._parsed(text)}
 

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from oncue.authoring.convert import history, outline, rule_text
 from oncue.authoring.convert.bans import Ban, bans
 from oncue.authoring.convert.commands import Commands
-from oncue.authoring.convert.files import Files
 from oncue.authoring.convert.outline import Passage
 from oncue.authoring.convert.page import Page
 from oncue.authoring.convert.parts import split
 from oncue.authoring.convert.placing import Placement, place
 from oncue.authoring.convert.scope import scoped
-from oncue.authoring.convert.source import Source, check_target, locate, project_files
+from oncue.authoring.convert.source import Source, check_target, locate
+from oncue.authoring.convert.surroundings import Surroundings
 from oncue.authoring.convert.terms import Terms
 from oncue.authoring.convert.triggers import Finder, Triggers
 from oncue.problems import Refusal
@@ -60,14 +60,19 @@ class Plan(NamedTuple):
 
 
 def plan_for(workspace: Workspace, path: str | None = None) -> Plan:
+    return plan_in(Surroundings(workspace), path)
+
+
+def plan_in(around: Surroundings, path: str | None) -> Plan:
+    workspace = around.workspace
     located = locate(workspace, path)
     text = _decoded(located)
-    source = scoped(workspace, located)
+    source = scoped(located, around)
     page = Page(text)
     passages = page.passages
     commands = Commands(passages)
-    placements = [] if history.is_latest(source, text.encode()) else _placements(source, passages, commands)
-    names = _Names(source, workspace)
+    placements = [] if history.is_latest(source, text.encode()) else _placements(source, passages, commands, around)
+    names = _Names(source, around)
     rules = tuple(_rules(placements, page, names))
     folder = os.path.relpath(source.folder, source.top)
     after = page.remainder(placements, folder, [rule.name for rule in rules]) if rules else text
@@ -88,28 +93,28 @@ def _decoded(source: Source) -> str:
     return text
 
 
-def _placements(source: Source, passages: list[Passage], commands: Commands) -> list[Placement]:
+def _placements(source: Source, passages: list[Passage], commands: Commands, around: Surroundings) -> list[Placement]:
     parts = split(passages)
     if len(parts) > MOST_PARTS:
         raise Refusal(f"{source.path} has more than {MOST_PARTS:,} sections. Split it first.")
-    files = Files(project_files(source), os.path.relpath(source.root, source.top) + "/")
-    return place(
-        parts, Finder(commands, files, Terms(parts), nested=source.root != source.top), os.path.dirname(source.path)
-    )
+    finder = Finder(commands, around.files(source.root), Terms(parts), nested=source.root != source.top)
+    return place(parts, finder, os.path.dirname(source.path))
 
 
 class _Names:
     """A new rule must neither overwrite a file nor replace, or be replaced by, a rule of its name."""
 
-    def __init__(self, source: Source, workspace: Workspace) -> None:
+    def __init__(self, source: Source, around: Surroundings) -> None:
         self.source = source
         self._free = history.leftovers(source) or set()
-        entries = Workspace(source.root, workspace.places).current().entries
-        self._taken = {entry.name.lower() for entry in entries if entry.path not in self._free}
+        self._existing = around.rule_paths(source.root)
+        self._taken: set[str] = set()
 
     def is_free(self, name: str) -> bool:
+        if name in self._taken or not self._free.issuperset(self._existing.get(name, ())):
+            return False
         path = self.source.rule_path(name)
-        return name not in self._taken and (path in self._free or not os.path.lexists(path))
+        return path in self._free or not os.path.lexists(path)
 
     def take(self, wanted: str) -> str:
         name = next(filter(self.is_free, (f"{wanted}-{number}" if number > 1 else wanted for number in count(1))))

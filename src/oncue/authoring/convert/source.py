@@ -88,7 +88,14 @@ def check_target(source: Source, rules: list[str], in_repository: bool) -> None:
         raise Refusal(f"Git ignores {source.path}, but would publish the rules made from it. Convert a shared file.")
 
 
-def project_files(source: Source) -> list[str]:
+def workspace_at(root: str, workspace: Workspace) -> Workspace:
+    """The rules that apply in `root`, read from the disk now. No file is parsed again that has not changed."""
+    there = Workspace(root, workspace.places)
+    there.memo = workspace.memo
+    return there
+
+
+def project_files(root: str) -> list[str]:
     """Relative to the root. Outside a repository there are none."""
-    listing = ask_git(source.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard") or ""
+    listing = ask_git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard") or ""
     return sorted(name for name in listing.split("\0") if name and not name.startswith((".agents/", ".pi/")))

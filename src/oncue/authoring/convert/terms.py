@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from oncue.authoring.convert.parts import Part
 from oncue.authoring.convert.vocabulary import vocabulary
@@ -15,6 +16,7 @@ _HAN = re.compile(f"[{_UNSPACED}]{{2,}}")
 _ASIDE = re.compile(r"\b[a-z]{2,10}://\S+|\]\([^)\s]*\)")
 _BOLD = re.compile(r"\*\*([^*\n]{1,60})\*\*")
 _MOST_FROM_TEXT = 8
+_MOST_REMEMBERED = 20_000
 
 
 class Terms:
@@ -57,6 +59,7 @@ def _terms(text: str) -> list[str]:
     return [*words, *(run[start : start + 2] for run in _HAN.findall(text) for start in range(0, len(run) - 1, 2))]
 
 
+@lru_cache(_MOST_REMEMBERED)
 def _is_plain(word: str) -> bool:
     known = vocabulary()
     return word in known.extensions or bool(known.plain.find(word))
