@@ -64,6 +64,13 @@ def test_metadata_of_16_kb(holding, size, author):
     assert ("over the limit of 16,000 bytes" in "".join(warnings)) == (not author)
 
 
+def test_each_rule_gets_its_own_metadata(holding):
+    texts = {"a": "author: ana\n\n", "b": "", "c": "author: cy".ljust(16_001), "d": "author: ana\n\n", "e": "author: é"}
+    rules = {f"registry/{name}/context.md": "" for name in texts}
+    source = holding(rules | {f"registry/{name}/metadata.yml": text for name, text in texts.items()})
+    assert [hit.author for hit in search([source], "", [].append).hits] == ["ana", "", "", "ana", "é"]
+
+
 def test_a_rule_without_metadata_is_found_by_name(holding):
     warnings = []
     assert [hit.name for hit in search([holding({RULE: ""})], "", warnings.append).hits] == ["a"]

@@ -1,11 +1,15 @@
 """A registry in a git repository. It is read from a bare clone, so none of its files is ever checked out."""
 
+import io
 import os
 import re
 import signal
 import subprocess
 import time
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple
 
 from oncue.authoring.registry.source import Source, too_large
 from oncue.problems import Refusal
@@ -16,9 +20,14 @@ LARGEST_CLONE = 200_000_000
 _PROTOCOLS = ("https", "http", "ssh", "git", "file")
 # A user or host that starts with a dash would be an option to ssh, and `name::address` runs a helper program.
 _URL = rf"(?:{'|'.join(_PROTOCOLS)})://(?![^/]*@-)[\w\[/][^\0\n]*|(?:\w[\w.-]*@)?\w[\w.-]+:(?!//)[\w~/.][^\0\n]*"
-_LISTED_FILE = r"\d+ blob \w+ +(\d+)\t([^\0]*)\0"
+_LISTED_FILE = r"\d+ blob (\w+) +(\d+)\t([^\0]*)\0"
 # Set inside a git hook, where they would point these commands at the user's own repository.
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
+
+
+class _Blob(NamedTuple):
+    id: str
+    size: int
 
 
 def is_git_address(address: str) -> bool:
@@ -29,7 +38,8 @@ def is_git_address(address: str) -> bool:
 def git_source(name: str, address: str, scratch: str) -> Source:
     """`address` may end in `#BRANCH`. The clone goes into `scratch`, an empty folder that the caller removes."""
     url, _, branch = address.partition("#")
-    sizes: dict[str, int] = {}
+    blobs: dict[str, _Blob] = {}
+    fetched: dict[_Blob, bytes] = {}
 
     def paths() -> list[str]:
         if not re.fullmatch(_URL, url) or not branch.isprintable():
@@ -39,27 +49,46 @@ def git_source(name: str, address: str, scratch: str) -> Source:
         choice = [f"--branch={branch}"] if branch else []
         _git(scratch, "clone", "--quiet", "--bare", "--depth=1", "--template=", *choice, "--", url, ".")
         listing = _git(scratch, "--git-dir=.", "ls-tree", "-r", "-z", "--long", "HEAD", "registry")
-        sizes.update((path, int(size)) for size, path in re.findall(_LISTED_FILE, listing.decode(errors="replace")))
-        return list(sizes)
+        files = re.findall(_LISTED_FILE, listing.decode(errors="replace"))
+        blobs.update((path, _Blob(blob_id, int(size))) for blob_id, size, path in files)
+        return list(blobs)
+
+    def read_ahead(paths: Iterable[str], limit: int) -> None:
+        wanted = {blob for path in paths if (blob := blobs.get(path)) and blob.size <= limit}
+        fetched.update(_contents(scratch, wanted))
 
     def read(path: str, limit: int) -> bytes:
-        if path not in sizes:
+        if path not in blobs:
             raise Refusal(f"{path} is not in the repository.")
-        if sizes[path] > limit:
+        if blobs[path].size > limit:
             raise too_large(path, limit)
-        return _git(scratch, "--git-dir=.", "cat-file", "blob", f"HEAD:{path}")
+        if blobs[path] not in fetched:
+            read_ahead([path], limit)
+        return fetched[blobs[path]]
 
-    return Source(name, paths, read)
+    return Source(name, paths, read, read_ahead)
 
 
-def _git(folder: str, *arguments: str) -> bytes:
+def _contents(clone: str, blobs: Collection[_Blob]) -> Iterator[tuple[_Blob, bytes]]:
+    with TemporaryFile() as questions:
+        questions.writelines(f"{blob.id}\n".encode() for blob in blobs)
+        questions.seek(0)
+        answers = io.BytesIO(_git(clone, "--git-dir=.", "cat-file", "--batch", stdin=questions))
+    # Each stands between a line that describes it and a line break.
+    for blob in blobs:
+        answers.readline()
+        yield blob, answers.read(blob.size)
+        answers.readline()
+
+
+def _git(folder: str, *arguments: str, stdin: IO[bytes] | int = subprocess.DEVNULL) -> bytes:
     environment = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
     environment |= {"GIT_TERMINAL_PROMPT": "0", "GIT_ALLOW_PROTOCOL": ":".join(_PROTOCOLS)}
     try:
         # In a session of its own, ssh cannot ask for a password across the host's screen.
         process = subprocess.Popen(
             ["git", *arguments], cwd=folder, env=environment, start_new_session=True,
-            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+            stdin=stdin, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
         )  # fmt: skip
     except OSError as error:
         raise Refusal(f"git cannot be run: {error.strerror}. Install it, or name a folder.") from error

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import groupby
 from typing import NamedTuple
 
 from oncue.authoring.registry.source import CONNECTIONS, METADATA_FILE, RULE_FILE, Source, Unavailable, entry_names
@@ -20,6 +22,10 @@ class Hit(NamedTuple):
     author: str = ""
     category: str = ""
     tags: tuple[str, ...] = ()
+
+    @property
+    def metadata_path(self) -> str:
+        return f"registry/{self.name}/{METADATA_FILE}"
 
     @property
     def label(self) -> str:
@@ -73,18 +79,26 @@ def _described(entries: Sequence[Hit], warn: Callable[[str], None]) -> list[Hit]
         try:
             if hit.source.name in unavailable:
                 raise Refusal("Its registry stopped answering.")
-            return _with_metadata(hit, hit.source.read(f"registry/{hit.name}/{METADATA_FILE}", _LARGEST_METADATA))
+            return _with_metadata(hit, hit.source.read(hit.metadata_path, _LARGEST_METADATA))
         except (Refusal, Mistake) as error:
             faults.append(f"{hit.label}: {error}")
             if isinstance(error, Unavailable):
                 unavailable.add(hit.source.name)
             return hit
 
+    _read_ahead(entries)
     with ThreadPoolExecutor(CONNECTIONS) as pool:
         described = list(pool.map(describe, entries))
     if faults:
         warn(f"The metadata of {counted(len(faults), 'rule')} is unknown, so only the name was searched. {faults[0]}")
     return described
+
+
+def _read_ahead(entries: Sequence[Hit]) -> None:
+    for source, hits in groupby(entries, key=lambda hit: hit.source):
+        if source.read_ahead:
+            with suppress(Refusal):  # Reading each file reports it.
+                source.read_ahead((hit.metadata_path for hit in hits), _LARGEST_METADATA)
 
 
 def _with_metadata(hit: Hit, data: bytes) -> Hit:

@@ -22,6 +22,8 @@ class Source(NamedTuple):
     name: str
     paths: Callable[[], Iterable[str]]  # of its files, such as `registry/NAME/context.md`; others are ignored
     read: Callable[[str, int], bytes]  # a file by its path, refused if it is over so many bytes
+    # Told of the files that are about to be read, and of their limit, where fetching them together is quicker.
+    read_ahead: Callable[[Iterable[str], int], None] | None = None
 
 
 def entry_names(source: Source) -> list[str]:
