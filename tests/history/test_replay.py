@@ -1,12 +1,13 @@
 """What fires in a replay, and which sessions it reads."""
 
 import os
+import subprocess
 from unittest.mock import Mock
 
 import pytest
 
 from oncue.history import batch
-from oncue.session import changes
+from oncue.workspace import workspace
 from tests.history.sessions import PiSession, in_process, kinds, report
 from tests.support.model import bash
 from tests.support.tmux import terminal
@@ -236,12 +237,22 @@ def test_stop_gates_and_reply_rules_are_replayed(box):
     assert kinds(report(box)) == {"gate": {"blocked": 2}, "sorry": {"blocked": 1}}
 
 
-def test_git_is_asked_once_whether_a_changed_file_counts(box, monkeypatch):
+def test_one_git_says_which_changed_files_count(box, monkeypatch):
     box.rule("gate", "changed: '*.py'\naction: block")
     box.write(".gitignore", "build/")
     session = PiSession(box)
-    for number, path in enumerate(["a.py", "build/a.py"] * 3):
+    for number, path in enumerate(["a.py", "build/a.py", "b.py"] * 2):
         session.prompt("go")
         session.turn(write(path, f"x = {number}")).reply()
-    monkeypatch.setattr(changes, "ask_git", ask_git := Mock(wraps=changes.ask_git))
-    assert (kinds(in_process(box)), ask_git.call_count) == ({"gate": {"blocked": 3}}, 2)
+    monkeypatch.setattr(subprocess, "Popen", started := Mock(wraps=subprocess.Popen))
+    assert (kinds(in_process(box)), started.call_count) == ({"gate": {"blocked": 4}}, 1)
+
+
+def test_sessions_that_reach_one_folder_share_its_rules_and_no_other_gets_them(box, monkeypatch):
+    box.write("web/.agents/context/styles.md", "---\nruns: make\naction: block\n---\nNo.")
+    for number, path in enumerate(["web/a.css", "a.py"] * 3):
+        session = PiSession(box, f"s{number}")
+        session.prompt("go")
+        session.turn(write(path), bash("make")).reply()
+    monkeypatch.setattr(workspace, "RuleSet", compiled := Mock(wraps=workspace.RuleSet))
+    assert (kinds(in_process(box)), compiled.call_count) == ({"styles": {"blocked": 3}}, 2)

@@ -1,16 +1,25 @@
 """What really fired, from the journal. It counts no requests, so those come from each session's own file."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
+from oncue.engine.ruleset import RuleSet
 from oncue.history.meter import always_on_tokens
 from oncue.history.replay import Project, Replayer
-from oncue.history.rulebook import Rulebook
 from oncue.history.steps import Compaction, Recording, Reply, Session, Step
 from oncue.history.tally import Fired, Tally
 from oncue.history.walk import Walk
 from oncue.store.journal import Firing
+
+
+class _Sizes(NamedTuple):
+    """Of today's rules, in tokens."""
+
+    by_rule: Mapping[str, int]
+    always_on: int
 
 
 def priceable(sessions: Iterable[Session], firings: Iterable[Firing]) -> list[Session]:
@@ -29,11 +38,15 @@ def tally_of(
 ) -> Tally:
     """`firings` come grouped by session. Only `sessions` are priced."""
     total, replayer = Tally(), Replayer(project)
+    sizes_of = lru_cache(1)(_sizes_of)
     recordings = {(session.host, session.name): session.recordings[0] for session in sessions}
     for (host, name), rows in groupby(firings, key=lambda firing: (firing.host, firing.session)):
         fired = list(_by_event(rows))
         if recording := recordings.get((host, name)):
-            tally = _Journalled(recording, replayer.locate(recording)[1].rulebook, fired).priced(advance)
+            rulebook = replayer.locate(recording)[1].rulebook
+            standing = rulebook.standing(host)
+            sizes = sizes_of(rulebook.current().ruleset, standing)
+            tally = _Journalled(recording, standing, sizes, fired).priced(advance)
         else:
             tally = Tally()
         for one in fired:
@@ -41,6 +54,12 @@ def tally_of(
         tally.close(host)
         total.merge(tally)
     return total
+
+
+def _sizes_of(ruleset: RuleSet, standing: frozenset[str]) -> _Sizes:
+    rules = {rule.name: rule for rule in ruleset.rules}
+    by_rule = {name: always_on_tokens([rule]) for name, rule in rules.items()}
+    return _Sizes(by_rule, always_on_tokens(rules.values(), standing))
 
 
 def _by_event(firings: Iterable[Firing]) -> Iterator[Fired]:
@@ -52,9 +71,9 @@ def _by_event(firings: Iterable[Firing]) -> Iterator[Fired]:
 
 
 class _Journalled(Walk):
-    def __init__(self, recording: Recording, rulebook: Rulebook, fired: Sequence[Fired]) -> None:
-        super().__init__(recording, rulebook.standing(recording.host))
-        self._rules = {rule.name: rule for rule in rulebook.current().ruleset.rules}
+    def __init__(self, recording: Recording, standing: frozenset[str], sizes: _Sizes, fired: Sequence[Fired]) -> None:
+        super().__init__(recording, standing)
+        self._sizes = sizes
         self._waiting = deque(fired)
         self._in_system: set[str] = set()
         self._others: dict[str, int] = {}  # the texts of rules that are gone since, or belong to a folder further down
@@ -62,8 +81,7 @@ class _Journalled(Walk):
     def priced(self, advance: Callable[[int], None]) -> Tally:
         self.read(advance)
         self._catch_up(float("inf"))
-        today = always_on_tokens(self._rules.values(), self.standing)
-        self.tally.price(self.meter, today + sum(self._others.values()))
+        self.tally.price(self.meter, self._sizes.always_on + sum(self._others.values()))
         return self.tally
 
     def take(self, step: Step) -> None:
@@ -73,11 +91,10 @@ class _Journalled(Walk):
     def _catch_up(self, time: float) -> None:
         while self._waiting and self._waiting[0].time < time:
             fired = self._waiting.popleft()
-            rule = self._rules.get(fired.rule)
-            if rule is None:
+            if fired.rule not in self._sizes.by_rule:
                 self._others[fired.rule] = max(fired.tokens, self._others.get(fired.rule, 0))
             # The journal has the size of injected messages only.
-            size = always_on_tokens([rule]) if rule else 0
+            size = self._sizes.by_rule.get(fired.rule, 0)
             if added := fired.tokens or (size if ("annotate", "applied") in fired.outcomes else 0):
                 self.context.add(added)
             if ("inject", "in system") in fired.outcomes and fired.rule not in self._in_system:

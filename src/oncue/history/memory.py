@@ -1,14 +1,14 @@
 """Remembers what the engine and git said of a call. In a replay the disk and the rules stand still."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from oncue.engine.effects import Decision, Match
-from oncue.engine.events import PATCH_TOOL, Call, Event, File
-from oncue.engine.ruleset import RuleSet
+from oncue.engine.events import PATCH_TOOL, Call, Event
 from oncue.history.context import Contents, Context
 from oncue.history.rulebook import Rulebook
-from oncue.session.changes import without_ignored
+from oncue.session.changes import gated_files
+from oncue.session.ignores import Ignores
 from oncue.session.judge import Scene, judge_matches, matches_in, observe
 from oncue.workspace.workspace import Snapshot
 
@@ -29,7 +29,8 @@ class Memory:
         self.rulebook = rulebook
         self._snapshot: Snapshot | None = None
         self._known: dict[tuple[str, ...], _Known] = {}
-        self._not_ignored = lru_cache(_MOST_REMEMBERED)(_not_ignored)
+        self._ignores = Ignores()
+        self._gated_files = lru_cache(_MOST_REMEMBERED)(partial(gated_files, ignores=self._ignores))
 
     def judge_call(self, event: Event, context: Context) -> tuple[Decision, Call]:
         rulebook, snapshot = self.rulebook, self.rulebook.current()
@@ -49,11 +50,11 @@ class Memory:
     def as_work(self, call: Call) -> Call:
         """With only the changes that a stop gate counts."""
         changes = tuple(file._replace(added="") for file in call.files if file.access == "write")
-        return call._replace(files=self._not_ignored(changes, self.rulebook.current().ruleset))
+        return call._replace(files=self._gated_files(changes, (self.rulebook.current().ruleset,)))
 
-
-def _not_ignored(files: tuple[File, ...], ruleset: RuleSet) -> tuple[File, ...]:
-    return without_ignored(Call(files=files), [ruleset]).files
+    def close(self) -> None:
+        """Ends the git that it asks. What it remembers stays."""
+        self._ignores.close()
 
 
 def _lasts(decision: Decision) -> bool:

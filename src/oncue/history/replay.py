@@ -1,6 +1,8 @@
 """Today's rules over one recorded session, by the real engine. Nothing is run, asked or recorded."""
 
 from collections.abc import Callable, Mapping
+from contextlib import closing
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 from oncue.engine import delivery
@@ -8,11 +10,12 @@ from oncue.engine.decide import decide
 from oncue.engine.effects import Decision
 from oncue.engine.events import Call, Event, Work
 from oncue.engine.gates import LIMITS
+from oncue.engine.ruleset import RuleSet
 from oncue.engine.work import prompted
 from oncue.history.memory import Memory
 from oncue.history.meter import always_on_tokens
 from oncue.history.relocation import Relocation, root_of
-from oncue.history.rulebook import rulebook_for
+from oncue.history.rulebook import MOST_SNAPSHOTS, rulebook_for
 from oncue.history.steps import (
     Compaction,
     ModelChange,
@@ -64,6 +67,7 @@ class Replayer:
     def __init__(self, project: Project) -> None:
         self.project = project
         self._latest: tuple[str, Memory] | None = None
+        self._always_on = lru_cache(MOST_SNAPSHOTS)(_always_on)
 
     def locate(self, recording: Recording) -> tuple[Relocation, Memory]:
         checkouts, places, trusted, _ = self.project
@@ -80,13 +84,17 @@ class Replayer:
         for recording in session.recordings:
             relocation, memory = self.locate(recording)
             walk = _Replay(recording, memory, relocation, self.project.translations.get(recording.host))
-            walk.read(advance)
-            rules = filter(is_replayed, memory.rulebook.current().ruleset.rules)
-            walk.tally.price(walk.meter, always_on_tokens(rules, walk.standing))
+            with closing(memory):
+                walk.read(advance)
+            walk.tally.price(walk.meter, self._always_on(memory.rulebook.current().ruleset, walk.standing))
             tally.merge(walk.tally)
             tally.totals["moved_sessions"] |= relocation.moves
         tally.close(session.host)
         return tally
+
+
+def _always_on(ruleset: RuleSet, standing: frozenset[str]) -> int:
+    return always_on_tokens(filter(is_replayed, ruleset.rules), standing)
 
 
 class _Replay(Walk):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from functools import cached_property, lru_cache
 
 from oncue.engine import delivery
 from oncue.instructions.discovery import pi_context_files
@@ -10,6 +11,7 @@ from oncue.store.places import Places
 from oncue.workspace.workspace import Snapshot, Workspace
 
 _MOST_SEEN = 10_000
+MOST_SNAPSHOTS = 8
 
 
 class Rulebook(Workspace):
@@ -19,6 +21,9 @@ class Rulebook(Workspace):
         super().__init__(cwd, places, project_trusted)
         self._held: Snapshot | None = None
         self._seen: set[str] = set()
+        # Each session starts afresh, and most then reach the same few folders.
+        load = super()._load
+        self._snapshot_for = lru_cache(MOST_SNAPSHOTS)(lambda *_reached: load())
 
     def current(self, thorough: bool = False) -> Snapshot:
         self._held = self._held or super().current()
@@ -40,10 +45,15 @@ class Rulebook(Workspace):
         self._held = None
         self._seen.clear()
 
+    def _load(self) -> Snapshot:
+        return self._snapshot_for(*self._reach.scopes, *self._reach.instruction_files)
+
     def standing(self, host: str) -> frozenset[str]:
         """The texts that are in the system prompt anyway. oncue knows them only in Pi."""
-        if host != "pi":
-            return frozenset()
+        return self._standing_in_pi if host == "pi" else frozenset()
+
+    @cached_property
+    def _standing_in_pi(self) -> frozenset[str]:
         items = self.assembler.assemble(pi_context_files(self.cwd, self.places), "").items
         return frozenset(delivery.escaped(item.text.strip()) for item in items if item.in_context)
 

@@ -51,8 +51,8 @@ class RuleTally:
         self.recent: list[Fired] = []
 
     def merge(self, other: "RuleTally") -> None:
-        self.kinds += other.kinds
-        self.outcomes += other.outcomes
+        self.kinds.update(other.kinds)
+        self.outcomes.update(other.outcomes)
         self.sessions += other.sessions
         self.tokens += other.tokens
         self.hold_cost += other.hold_cost

@@ -3,16 +3,15 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from fnmatch import fnmatchcase
 
 from oncue.engine.events import Call, Event, File, Work
 from oncue.engine.ruleset import RuleSet
 from oncue.engine.work import after_result
 from oncue.matching.paths import is_within, upwards
-from oncue.store.git import ask_git
+from oncue.session.ignores import Ignores
 from oncue.store.repository import find_repository
-
-_GIT_SECONDS = 1
 
 
 def noting_folders(work: Work, call: Call) -> Work:
@@ -23,17 +22,22 @@ def noting_folders(work: Work, call: Call) -> Work:
 
 
 def without_ignored(call: Call, rulesets: Sequence[RuleSet]) -> Call:
+    with closing(Ignores()) as ignores:
+        return call._replace(files=gated_files(call.files, rulesets, ignores))
+
+
+def gated_files(files: tuple[File, ...], rulesets: Sequence[RuleSet], ignores: Ignores) -> tuple[File, ...]:
     """Caches and build output are no work to gate, unless a glob names the very thing that git ignores."""
     targets = [
         target for ruleset in rulesets for target in ruleset.on("before_stop").finders.targets.get("changed", ())
     ]
-    if not targets:
-        return call
+    ignored = _ignored((file for file in files if file.access == "write"), ignores) if targets else set()
+    if not ignored:
+        return files
     from oncue.matching.globs import expand_braces
 
     globs = (glob for _, pattern, _ in targets for glob in expand_braces(pattern.text) or ())
     names = {name for glob in globs for name in glob.split("/") if name.strip("*")}
-    ignored = _ignored(file for file in call.files if file.access == "write")
 
     def counts(file: File) -> bool:
         if file.path not in ignored:
@@ -41,7 +45,7 @@ def without_ignored(call: Call, rulesets: Sequence[RuleSet]) -> Call:
         top = os.path.basename(min((path for path in upwards(file.path) if path in ignored), key=len))
         return any(fnmatchcase(top, name) for name in names)
 
-    return call._replace(files=tuple(filter(counts, call.files)))
+    return tuple(filter(counts, files))
 
 
 def with_result(work: Work, event: Event, call: Call, rulesets: Sequence[RuleSet]) -> Work:
@@ -52,7 +56,7 @@ def with_result(work: Work, event: Event, call: Call, rulesets: Sequence[RuleSet
     return after_result(work, event, call._replace(files=files), rulesets)
 
 
-def _ignored(files: Iterable[File]) -> set[str]:
+def _ignored(files: Iterable[File], ignores: Ignores) -> set[str]:
     """Of the files and the folders above them. Where git cannot say, none."""
     asked: dict[str, set[str]] = defaultdict(set)
     for file in files:
@@ -61,8 +65,4 @@ def _ignored(files: Iterable[File]) -> set[str]:
             # The slash tells git that a path which is gone was a folder.
             asked[root].add(file.path + "/" * (file.tree and not os.path.lexists(file.path)))
             asked[root].update(f"{path}/" for path in upwards(parent) if path != root and is_within(path, root))
-    settings = {"core.quotePath": "false"}
-    answers = (
-        ask_git(root, "check-ignore", *paths, settings=settings, seconds=_GIT_SECONDS) for root, paths in asked.items()
-    )
-    return {path.rstrip("/") for answer in answers if answer for path in answer.split("\n")[:-1]}
+    return {path.rstrip("/") for root, paths in asked.items() for path in ignores.among(root, paths)}
