@@ -9,7 +9,7 @@ from oncue.hosts.installing.exclusions import switch_files
 from oncue.instructions.discovery import pi_context_files
 from oncue.instructions.items import ContextFile, Item
 from oncue.problems import Refusal
-from oncue.session.inventory import body_skips, inventory
+from oncue.session.inventory import inclusions, inventory
 from oncue.session.ports import FreshConversation
 from oncue.store.exclusions import read_exclusions
 from oncue.store.files import read_json
@@ -68,9 +68,9 @@ def include(here: Invocation, paths: tuple[str, ...]) -> None:
 @click.pass_obj
 def includes(here: Invocation, as_json: bool) -> None:
     """Show what the @ references bring in, and why any is skipped."""
-    assembly = here.workspace.assembler.assemble(_loaded(here), _model(here))
-    files = [item for item in _items(here) if item.kind == "include"]
-    reports.show_includes(here, assembly, files, [*assembly.skips, *body_skips(here.workspace)], as_json)
+    loaded, model = _loaded(here), _model(here)
+    files, skips = inclusions(here.workspace, loaded, model, here.conversation or FreshConversation())
+    reports.show_includes(here, here.workspace.assembler.assemble(loaded, model), files, skips, as_json)
 
 
 @command.command()

@@ -22,19 +22,33 @@ from oncue.workspace.workspace import Snapshot, Workspace
 def inventory(
     workspace: Workspace, loaded: Sequence[ContextFile], model: str, conversation: Conversation | None
 ) -> list[Item]:
-    state = conversation.state() if conversation else State()
+    return _items(workspace, reach_everything(workspace).current(), loaded, model, conversation)
+
+
+def inclusions(
+    workspace: Workspace, loaded: Sequence[ContextFile], model: str, conversation: Conversation | None
+) -> tuple[list[Item], list[Skip]]:
+    """What the @ references bring in, and those that are skipped."""
     snapshot = reach_everything(workspace).current()
+    files = [item for item in _items(workspace, snapshot, loaded, model, conversation) if item.kind == "include"]
+    expansions = [*(entry.expansion for entry in snapshot.entries), *(file.expansion for file in snapshot.nested)]
+    in_bodies = (skip for expansion in expansions for skip in expansion.skips)
+    return files, [*workspace.assembler.assemble(loaded, model).skips, *in_bodies]
+
+
+def _items(
+    workspace: Workspace,
+    snapshot: Snapshot,
+    loaded: Sequence[ContextFile],
+    model: str,
+    conversation: Conversation | None,
+) -> list[Item]:
+    state = conversation.state() if conversation else State()
     heads = [(_nested_item(file, state), file.expansion) for file in snapshot.nested]
     heads += [(_rule_item(entry, workspace, state), entry.expansion) for entry in snapshot.entries]
     heads += [(_index_item(rule, snapshot, state), Expansion()) for rule in indexes(snapshot.entries, workspace.cwd)]
     families = (item for head, expansion in heads for item in (head, *_included(head, expansion, workspace, state)))
     return [*workspace.assembler.assemble(loaded, model).items, *families]
-
-
-def body_skips(workspace: Workspace) -> list[Skip]:
-    snapshot = reach_everything(workspace).current()
-    expansions = [*(entry.expansion for entry in snapshot.entries), *(file.expansion for file in snapshot.nested)]
-    return [skip for expansion in expansions for skip in expansion.skips]
 
 
 def _nested_item(file: NestedFile, state: State) -> Item:
