@@ -24,6 +24,11 @@ def test_it_answers_as_git_would(box, ignores):
     assert ignores.among(str(box.project), [*others, *ignored]) == ignored
 
 
+def test_more_paths_than_a_pipe_holds(box, ignores):
+    paths = [f"{'x' * 200}{number}.{ending}" for number in range(500) for ending in ("log", "py")]
+    assert ignores.among(str(box.project), paths) == paths[::2]
+
+
 def test_a_path_that_git_refuses_spoils_no_later_answer(box, ignores):
     box.write("real/a.log", "")
     (box.project / "link").symlink_to("real")

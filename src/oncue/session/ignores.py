@@ -1,13 +1,15 @@
 """Which paths git ignores. One git answers question after question, since starting it costs more than a hundred."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import IO, TYPE_CHECKING, cast
 
 if TYPE_CHECKING:
     from subprocess import Popen
 
 _SECONDS = 1
+# Git stops reading while its answers are unread, so the paths of one round must fit into a pipe.
+_PATHS_PER_ROUND = 32
 _FIELDS = 4  # of an answer: the file and line of the deciding pattern, the pattern, and the path
 
 
@@ -22,6 +24,8 @@ class Ignores:
         """`root` is their checkout's. Where git cannot say, or takes too long, none."""
         from threading import Timer
 
+        asked = list(paths)
+        rounds = (asked[start : start + _PATHS_PER_ROUND] for start in range(0, len(asked), _PATHS_PER_ROUND))
         if root != self._root:
             self.close()
         try:
@@ -29,7 +33,7 @@ class Ignores:
             deadline = Timer(_SECONDS, self._git.kill)
             deadline.start()
             try:
-                return [path for path in paths if _is_ignored(self._git, path)]
+                return [path for some in rounds for path in _ask(self._git, some)]
             finally:
                 deadline.cancel()
         except (OSError, ValueError, EOFError):
@@ -53,12 +57,12 @@ def _start(root: str) -> "Popen[bytes]":
     return Popen(command, bufsize=0, env=environment, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
 
 
-def _is_ignored(git: "Popen[bytes]", path: str) -> bool:
-    cast(IO[bytes], git.stdin).write(os.fsencode(path) + b"\0")
-    answer = b""
-    while answer.count(0) < _FIELDS:
+def _ask(git: "Popen[bytes]", paths: Sequence[str]) -> list[str]:
+    cast(IO[bytes], git.stdin).write(b"".join(os.fsencode(path) + b"\0" for path in paths))
+    answers = b""
+    while answers.count(0) < _FIELDS * len(paths):
         if not (more := cast(IO[bytes], git.stdout).read(65536)):
             raise EOFError
-        answer += more
-    pattern = answer.split(b"\0")[2]
-    return bool(pattern) and not pattern.startswith(b"!")
+        answers += more
+    patterns = answers.split(b"\0")[2::_FIELDS]
+    return [path for path, pattern in zip(paths, patterns, strict=True) if pattern and not pattern.startswith(b"!")]
