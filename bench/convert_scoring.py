@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from oncue.authoring.convert.plan import Plan
 from oncue.engine.events import State
-from oncue.session.foresight import event_from
+from oncue.preview.foresight import event_from
 from oncue.session.judge import judge, observe
 from oncue.session.ports import FreshConversation
 from oncue.workspace.workspace import Workspace

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from oncue.authoring.reference import for_skill, with_tables
-from oncue.authoring.schema import rule_schema
+from scripts.reference import for_skill, with_tables
+from scripts.schema import rule_schema
 
 ROOT = Path(__file__).resolve().parents[1]
 SKILL = ROOT / "src" / "oncue" / "authoring" / "skill" / "oncue-rules"

@@ -2,12 +2,12 @@ import pytest
 import yaml
 from jsonschema import Draft7Validator
 
-from oncue.authoring.schema import rule_schema
 from oncue.authoring.templates import FOLDER
 from oncue.rules import frontmatter, values
 from oncue.rules.keys import KEYS, TOP_KEYS
 from oncue.rules.reader import read_rule
 from scripts.generate import SKILL, generated
+from scripts.schema import rule_schema
 from tests.support.manual import PAGES, blocks
 
 VALIDATOR = Draft7Validator(rule_schema())

@@ -1,9 +1,9 @@
 """A session with nobody to ask, as in `pi -p`, that remembers what its user was told."""
 
-from oncue.session.foresight import event_from
+from oncue.preview.foresight import event_from
+from oncue.session.enforcing.running import Runner
 from oncue.session.ports import FreshConversation
 from oncue.session.recording import Recorder
-from oncue.session.running import Runner
 from oncue.session.session import Session
 from tests.support.judging import Judge, shell
 

@@ -1,6 +1,6 @@
 """The real workspace and engine in this process, for tests that need no host."""
 
-from oncue.session.foresight import earlier_calls, event_from, forecast
+from oncue.preview.foresight import earlier_calls, event_from, forecast
 from oncue.store.places import find_places
 from oncue.workspace.workspace import Workspace
 

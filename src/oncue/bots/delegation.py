@@ -14,7 +14,7 @@ from oncue.bots import definition, lineage, sessions
 from oncue.bots.homes import Bot
 from oncue.bots.transcript import Transcript
 from oncue.problems import Refusal
-from oncue.session import keeper
+from oncue.session.enforcing import keeper
 from oncue.store.places import Places
 from oncue.wire import decode
 

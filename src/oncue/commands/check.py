@@ -5,9 +5,9 @@ import click
 from oncue.commands.invocation import Invocation, json_option
 from oncue.hosts.capabilities import HOSTS, shortfalls
 from oncue.hosts.installing import off_switches
+from oncue.preview.examples import failures
 from oncue.problems import Problem
 from oncue.rules.lint import lint
-from oncue.session.examples import failures
 from oncue.session.news import listed, located
 from oncue.store.watch import Watch
 from oncue.ui.text import counted

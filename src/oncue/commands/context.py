@@ -8,8 +8,8 @@ from oncue.commands.targets import named
 from oncue.hosts.installing.exclusions import switch_files
 from oncue.instructions.discovery import pi_context_files
 from oncue.instructions.items import ContextFile, Item
+from oncue.preview.inventory import inclusions, inventory
 from oncue.problems import Refusal
-from oncue.session.inventory import inclusions, inventory
 from oncue.session.ports import FreshConversation
 from oncue.store.exclusions import read_exclusions
 from oncue.store.files import read_json

@@ -7,9 +7,9 @@ import click
 
 from oncue.commands.invocation import Invocation, json_option
 from oncue.engine.events import LARGEST_EVENT, TOO_LARGE, Event
+from oncue.preview.explanation import answer_of, narrated, why_not
+from oncue.preview.foresight import Forecast, earlier_calls, event_from, forecast
 from oncue.problems import Refusal
-from oncue.session.explanation import answer_of, narrated, why_not
-from oncue.session.foresight import Forecast, earlier_calls, event_from, forecast
 from oncue.store.files import JsonObject
 from oncue.wire import decode
 from oncue.workspace.workspace import Workspace
@@ -39,7 +39,7 @@ def command(
     Plain TEXT is tried as a prompt, as a shell command and, if it is one word, as a file to write.
     """
     # Its own workspace, since it must not change which nested rules a running session has met.
-    workspace = Workspace(here.workspace.cwd, here.workspace.places, here.workspace.project_trusted)
+    workspace = here.workspace.twin()
     if batch:
         if here.session:
             raise click.UsageError("--batch reads standard input, so it works only in a shell.")

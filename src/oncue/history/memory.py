@@ -7,9 +7,9 @@ from oncue.engine.effects import Decision, Match
 from oncue.engine.events import PATCH_TOOL, Call, Event
 from oncue.history.context import Contents, Context
 from oncue.history.rulebook import Rulebook
-from oncue.session.changes import gated_files
-from oncue.session.ignores import Ignores
+from oncue.session.enforcing.changes import gated_files
 from oncue.session.judge import Scene, judge_matches, matches_in, observe
+from oncue.store.ignores import Ignores
 from oncue.workspace.workspace import Snapshot
 
 _MOST_REMEMBERED = 2000

@@ -34,7 +34,7 @@ from oncue.history.steps import (
 from oncue.history.tally import Fired, Tally
 from oncue.history.walk import Walk
 from oncue.rules.model import EventName, Rule
-from oncue.session.changes import with_result
+from oncue.session.enforcing.changes import with_result
 from oncue.session.judge import judge, observe
 from oncue.session.recording import outcome_of, tokens_sent
 from oncue.store.places import Places

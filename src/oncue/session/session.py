@@ -10,14 +10,15 @@ from oncue.engine.effects import Decision, Match, Notice, Stop
 from oncue.engine.events import Call, Event
 from oncue.engine.gates import LIMITS
 from oncue.engine.ruleset import RuleSet
-from oncue.session import enforcer, news, screening, visits
+from oncue.session import news, screening, visits
 from oncue.session.briefing import Briefing
-from oncue.session.checks import Checker, Consent
+from oncue.session.enforcing import enforcer
+from oncue.session.enforcing.checks import Checker, Consent
+from oncue.session.enforcing.ledger import Ledger
+from oncue.session.enforcing.running import Runner
 from oncue.session.judge import Scene, judge, judge_shortcut, matches_in
-from oncue.session.ledger import Ledger
 from oncue.session.ports import Conversation, Person
 from oncue.session.recording import Recorder
-from oncue.session.running import Runner
 from oncue.store.pi_choices import is_distrusted
 from oncue.workspace.workspace import Snapshot, Workspace
 

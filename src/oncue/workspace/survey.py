@@ -11,7 +11,7 @@ from oncue.workspace.workspace import Workspace
 
 def reach_everything(workspace: Workspace) -> Workspace:
     """A new workspace, so that a running session still meets these rules only when the agent gets there."""
-    whole = Workspace(workspace.cwd, workspace.places, workspace.project_trusted)
+    whole = workspace.twin()
     if whole.repository:
         whole.reach(_owners(whole.cwd))
     return whole
@@ -19,7 +19,7 @@ def reach_everything(workspace: Workspace) -> Workspace:
 
 def as_if_adopted(workspace: Workspace, formats: tuple[str, ...]) -> Workspace:
     """A new workspace that has the whole project's rules, with these formats whatever its settings say."""
-    whole = Workspace(workspace.cwd, workspace.places, workspace.project_trusted)
+    whole = workspace.twin()
     whole.tried_formats = formats
     if whole.repository:
         whole.reach(_owners(whole.top))

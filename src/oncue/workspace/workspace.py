@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 from oncue.engine.builtins import Protected
@@ -53,7 +54,6 @@ class Workspace:
         self.top = self.repository.root if self.repository else cwd
         self.project_trusted = project_trusted
         self.assembler = Assembler(cwd, self.top, places, self.is_approved)
-        self.memo = Memo(places.cache, self.top)
         self.tried_formats: tuple[str, ...] = ()  # read as well as the adopted ones, to show what adopting would do
         self._visiting = visiting
         self._reach = self._no_reach()
@@ -63,12 +63,22 @@ class Workspace:
         self._snapshot: Snapshot | None = None
         self._stale = True
 
+    @cached_property
+    def memo(self) -> Memo:
+        return Memo(self.places.cache, self.top)
+
     def current(self, thorough: bool = False) -> Snapshot:
         if self._snapshot is None or self._stale or self._watch.changed(thorough):
             self._stale = True
             self._snapshot = self._load()
             self._stale = False
         return self._snapshot
+
+    def twin(self) -> "Workspace":
+        """One that has reached no folder further down, and that can go there without taking this one along."""
+        twin = Workspace(self.cwd, self.places, self.project_trusted)
+        twin.memo = self.memo
+        return twin
 
     def forget(self) -> None:
         self._files = {}

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from oncue.hosts.portable.attendance import Attendance
-from oncue.session.running import Runner
+from oncue.session.enforcing.running import Runner
 
 _HEARTBEAT_SECONDS = 0.1
 

@@ -10,7 +10,7 @@ from oncue.hosts.portable.attendance import Attendance, Waiting
 from oncue.hosts.portable.caller import Caller, Outcome, Usage
 from oncue.hosts.portable.exchange import Exchange
 from oncue.hosts.portable.runtime import Runtime
-from oncue.session.running import Runner
+from oncue.session.enforcing.running import Runner
 from oncue.store.files import JsonObject
 from oncue.store.places import Places
 

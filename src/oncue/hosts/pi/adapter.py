@@ -15,7 +15,7 @@ from oncue.hosts.pi.prompt import may_send, prompt_changes
 from oncue.hosts.pi.remote import Remote
 from oncue.instructions.items import ContextFile
 from oncue.rules.model import EventName, Rule
-from oncue.session.running import Runner
+from oncue.session.enforcing.running import Runner
 from oncue.session.session import Session
 from oncue.store.files import JsonObject
 from oncue.ui.text import printable

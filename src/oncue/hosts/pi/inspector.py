@@ -6,8 +6,8 @@ from functools import partial
 from oncue.hosts.installing.exclusions import switch_files
 from oncue.hosts.pi.remote import Remote
 from oncue.instructions.items import ContextFile
+from oncue.preview.inventory import inventory
 from oncue.problems import Refusal
-from oncue.session.inventory import inventory
 from oncue.session.ports import Conversation
 from oncue.store.places import shorten
 from oncue.ui.inspector.entries import Entry, arrange, standing_tokens

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import NamedTuple, TypeAlias
 
-from oncue.session.running import Runner
+from oncue.session.enforcing.running import Runner
 
 # Keeps the caller's deadline at bay.
 Waiting: TypeAlias = Callable[[], AbstractContextManager[None]]

@@ -16,8 +16,8 @@ from oncue.hosts.portable.conversation import RecordedConversation
 from oncue.hosts.portable.project import Resident
 from oncue.hosts.portable.record import Record, digest
 from oncue.rules.model import Action, EventName
+from oncue.session.enforcing.running import Runner
 from oncue.session.news import listed, located
-from oncue.session.running import Runner
 from oncue.ui.text import printable
 from oncue.workspace.workspace import Snapshot
 

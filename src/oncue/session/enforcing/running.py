@@ -62,7 +62,7 @@ class Runner:
         import shutil
         import subprocess
 
-        from oncue.session import keeper
+        from oncue.session.enforcing import keeper
 
         shell = [shutil.which("bash") or "/bin/sh", "-c", as_script(check.action.command), "check", *arguments]
         reading, writing = os.pipe()

@@ -8,10 +8,10 @@ from oncue.engine import delivery, wording
 from oncue.engine.effects import Check, Decision, Match, Stop
 from oncue.engine.events import Event
 from oncue.rules.checks import PATHS
-from oncue.session.ledger import Ledger
+from oncue.session.enforcing.ledger import Ledger
+from oncue.session.enforcing.running import Failure, Runner
+from oncue.session.enforcing.scripts import changed_files, changed_scripts, own_output
 from oncue.session.ports import Person
-from oncue.session.running import Failure, Runner
-from oncue.session.scripts import changed_files, changed_scripts, own_output
 from oncue.store.places import shorten
 from oncue.ui.text import printable
 from oncue.workspace.workspace import Workspace

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import IO, TYPE_CHECKING, cast
 
+from oncue.store.git import inert_git
+
 if TYPE_CHECKING:
     from subprocess import Popen
 
@@ -51,10 +53,8 @@ class Ignores:
 def _start(root: str) -> "Popen[bytes]":
     from subprocess import DEVNULL, PIPE, Popen
 
-    # A repository's own configuration may name a program as its file monitor, or a remote to fetch objects from.
-    environment = {**os.environ, "GIT_ALLOW_PROTOCOL": "none", "GIT_FLUSH": "1"}
-    command = ["git", "-c", "core.fsmonitor=false", "-C", root, "check-ignore", "--stdin", "-z", "-v", "--non-matching"]
-    return Popen(command, bufsize=0, env=environment, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+    command, environment = inert_git(root, "check-ignore", "--stdin", "-z", "-v", "--non-matching")
+    return Popen(command, bufsize=0, env=environment | {"GIT_FLUSH": "1"}, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
 
 
 def _ask(git: "Popen[bytes]", paths: Sequence[str]) -> list[str]:

@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from oncue.session import ignores as module
-from oncue.session.ignores import Ignores
+from oncue.store import ignores as module
+from oncue.store.ignores import Ignores
 
 
 @pytest.fixture

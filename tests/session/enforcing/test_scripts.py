@@ -8,7 +8,7 @@ from oncue.engine.effects import Check
 from oncue.engine.events import Event, Work
 from oncue.engine.ruleset import RuleSet
 from oncue.rules.model import Action, Rule
-from oncue.session.scripts import changed_scripts, touching
+from oncue.session.enforcing.scripts import changed_scripts, touching
 from oncue.workspace.calls import describe
 
 

@@ -8,11 +8,11 @@ from oncue.engine.gates import LIMITS
 from oncue.engine.ruleset import RuleSet
 from oncue.engine.work import before_call, prompted
 from oncue.matching.conditions import Finds, leaves
-from oncue.session.changes import noting_folders, with_result, without_ignored
+from oncue.session.enforcing.changes import noting_folders, with_result, without_ignored
+from oncue.session.enforcing.ledger import Ledger
+from oncue.session.enforcing.scripts import touching
 from oncue.session.judge import Scene
-from oncue.session.ledger import Ledger
 from oncue.session.ports import Person
-from oncue.session.scripts import touching
 
 
 def follow(ledger: Ledger, scene: Scene, decision: Decision, rulesets: Sequence[RuleSet], person: Person) -> None:

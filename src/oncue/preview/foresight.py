@@ -12,7 +12,7 @@ from oncue.engine.sightings import Sightings
 from oncue.matching.conditions import Condition, Joined
 from oncue.problems import Refusal
 from oncue.rules.model import ACTIONS_BY_EVENT, EventName, Rule
-from oncue.session.changes import with_result, without_ignored
+from oncue.session.enforcing.changes import with_result, without_ignored
 from oncue.session.judge import Scene, judge, judge_shortcut, observe
 from oncue.session.ports import FreshConversation
 from oncue.workspace.workspace import Workspace

@@ -10,7 +10,7 @@ from oncue.engine.events import Call, Event, File, Work
 from oncue.engine.ruleset import RuleSet
 from oncue.engine.work import after_result
 from oncue.matching.paths import is_within, upwards
-from oncue.session.ignores import Ignores
+from oncue.store.ignores import Ignores
 from oncue.store.repository import find_repository
 
 

@@ -3,9 +3,9 @@
 from oncue.engine import wording
 from oncue.engine.effects import Decision, Match
 from oncue.engine.events import Event
+from oncue.preview.foresight import Forecast, if_trusted, unmet
 from oncue.problems import Refusal
 from oncue.rules.model import Action
-from oncue.session.foresight import Forecast, if_trusted, unmet
 from oncue.store.files import JsonObject
 from oncue.ui.conditions import spelled
 from oncue.workspace.standing import WAITING
