@@ -28,13 +28,15 @@ WRAPPERS = {
     "nohup": 'exec "$@"',
     "timeout": 'shift; exec "$@"',
 }
-PRELUDE = "v='p q'; e=; list=(m 'n o'); list+=(k)\n"
+PRELUDE = "v='p q'; e=; list=(m 'n o'); list+=(k); gaps=('' g ''); none=()\n"
 NAMES = ["one", "two", "\\one", "t'w'o", 'o"ne"', "A=1 two", "env B=2 one", "command two", "$e one"]
 WORDS = [
     *["a", "-f", "--x=y", "a/b.c", "é", "a#b", "done", "{}", "a,b", "a\\ b", "\\;", "x\\\ny", "''", '""', "'*'"],
     *["'a; one'", '"a | two"', "'$(one)'", '"\\$v \\" \\a"', "$'a\\tb\\''", '"it\'s"', "'#'", '"a\nb"'],
     *["$v", '"$v"', "${v}z", "$v/$v.c", "$e", '"$e"', "${e:-d}", '"${list[@]}"', "{a,b}c", "x{1..3}", "'{a,b}'"],
     *['"${list[*]}"', '"$list"', "$list", "${list[*]}", '"x${list[@]}y"'],
+    *['"${gaps[@]}"', "${gaps[@]}", '"${gaps[*]}"', 'x"${gaps[@]}"y', '"$gaps"', '"${none[@]}"', '""${none[@]}'],
+    *['${e:-"x y"}', "${e:-x 'y z'}", '"${e:-"x  y"}"', "${e:-x\\ y}", '${e:-""}', '${e:-"$v" $v}', "${e-d}", "{a,''}"],
     *["$(echo r s)", '"$(echo r  s)"', "`echo t`", "{a,{b,c}}", '"a"{,.bak}', "{a,'b,c'}", "$'\\303\\251'"],
 ]
 # Every part of each form runs, exactly once for each time that oncue reports it.
@@ -63,6 +65,25 @@ FORMS = [
     "{simple} <<E | {simple2}\na; b\nE\n{0}",
     "{simple} <<E; {simple2}\n\\one `two` $(one a)\nE\n{0}",
 ]
+
+# Scripts whose every call must be found with the same folder and arguments as in bash.
+EXACT = [
+    "pushd sub; (popd; one); two", "pushd sub; x=$(popd; one); popd | two; one", "pushd sub; bash -c 'popd; one'",
+    "pushd sub; A=1 popd; one", "pushd sub; pushd; one; popd; two", "pushd sub; dirs -c; popd; one",
+    "cd sub; pushd -; one", "pushd sub; if false; then popd; else popd; one; fi",
+    "bash -c 'one \"$@\"; two $@ \"$*\" \"$2\"' _ '' a ''", "bash -c 'one \"$@\" \"\"\"$@\" \"${@:-}\" ${1-d}' _",
+    "a=(''); a+=('' x); one \"${a[@]}\" \"$a\"", "for i in \"${gaps[@]}\"; do one \"$i\"; done", "one $v\"\" \"\"$v",
+    "unset list; one \"${list[@]}\" ${list-d}", "one \"${e[@]}\"", "v+=(r); one \"${v[@]}\"",
+    "list=z; one \"${list[@]}\"", "list+=z; one \"${list[@]}\"", "none+=z; one \"${none[@]}\"",
+    "declare list=z; one \"${list[@]}\"", "for list in z; do one \"${list[@]}\"; done",
+    ": ${gaps:=z}; one \"${gaps[@]}\"", "list=z eval 'one \"${list[@]}\"'; two \"${list[@]}\"",
+    "bash -c 'list=z; one \"${list[@]}\"'", "one ${e:=\"x y\"} \"$e\"", "x=${e:-a  'b c'}; one \"$x\"",
+]  # fmt: skip
+# Each is given the names of two files, which two globs find, one after the other in `$f`.
+WITH_FILES = [
+    'one "$f" "$f.bak"', 'bash -c "one $f"', "bash -c \"one '$f'\"", 'bash -c "one \\"$f\\""', 'eval "one $f"',
+    "bash -c 'one \"$1\"' _ \"$f\"", 'bash <<< "one $f"', "bash <<E\none $f\nE", 'g=$f; bash -c "one $(echo $g)"',
+]  # fmt: skip
 
 # Ways to run a command, `CMD`, or a script, `BODY`, or either in quotes, `QCMD` and `QBODY`. No word may name a program
 # by its path, set PATH, or redirect to a file: that is what keeps a script to the stubs.
@@ -121,6 +142,8 @@ ODD_FORMS = [
     "c=(CMD); bash -c \"${c[*]}\"", "c=(CMD); \"${c[@]:-x}\"", "c=(CMD); \"${e:-${c[@]}}\"",
     "c=(CMD); bash <<< ${c[@]}", "bash -c 'bash -c \"$*\"' _ CMD", "bash -c 'c=$@; bash -c \"$c\"' _ CMD",
     "c=eval; ${c+eval} QCMD", "c=; for c in eval; do :; done; $c QCMD", "c=; false && for c in :; do :; done; $c CMD",
+    "c=(: CMD); c=command; \"${c[@]}\"", "c=(com CMD); c+=mand; \"${c[@]}\"", "c=(: CMD); unset 'c[0]'; \"${c[@]}\"",
+    "c=([1]=command); \"${c[@]}\" CMD", "declare -a c='(CMD)'; \"${c[@]}\"", "eval ${e:-QCMD}", "${e:-eval QCMD}",
     # Output that is run
     "$(true || echo :) CMD", "$(if true; then :; else echo :; fi) CMD", "$(f() { echo :; }) CMD",
     "echo -e 'x=\\c#' | { read x; eval \"$x\" QCMD; }", "{ printf '#' > /dev/stderr; echo QCMD; } | bash",
@@ -198,6 +221,10 @@ def run_in_bash(text, stubs):
     return ran
 
 
+def calls(script):
+    return sorted((c.program, c.cwd, *c.args) for c in script.commands if c.program in ("one", "two"))
+
+
 def missed(text, ran, stubs):
     script = analyse(text, str(stubs), str(stubs), PROGRAMS)
     listed = {(command.program, *command.args[:1]) for command in script.commands}
@@ -211,9 +238,28 @@ def test_commands_arguments_and_folders_agree_with_bash(stubs):
         script = analyse(text, cwd, cwd, PROGRAMS)
         if not script.understood and re.search(r"(?s)out=.*<<.*(?:;|&&)", text):
             continue  # Bash 5.2 garbles a chain that follows a heredoc in a substitution.
-        found = [(c.program, c.cwd, *c.args) for c in script.commands if c.program in ("one", "two")]
         assert script.understood, text
-        assert sorted(found) == sorted(run_in_bash(text, stubs)), text
+        assert calls(script) == sorted(run_in_bash(text, stubs)), text
+
+
+@pytest.mark.parametrize("text", EXACT)
+def test_arrays_defaults_and_pushed_folders_agree_with_bash(text, stubs):
+    script = analyse(PRELUDE + text, str(stubs), str(stubs), PROGRAMS)
+    assert script.understood
+    assert calls(script) == sorted(run_in_bash(PRELUDE + text, stubs))
+
+
+@pytest.mark.parametrize("body", WITH_FILES)
+def test_each_glob_that_is_read_reaches_the_command_as_in_bash(body, stubs):
+    (stubs / "x.a").touch()
+    (stubs / "x.b").touch()
+    text = f"printf '%s\\n' *.a *.b | while read -r f; do {body}\ndone"
+    script = analyse(text, str(stubs), str(stubs), PROGRAMS)
+    assert script.understood
+    assert [tuple(word.replace("*", "x") for word in call) for call in calls(script)] == sorted(
+        run_in_bash(text, stubs)
+    )
+    assert all(touch.pattern for touch in script.touches)
 
 
 def test_what_bash_runs_is_listed_or_the_text_is_not_understood(stubs):

@@ -69,6 +69,18 @@ def test_sources(text, expected):
         "a )",
         "fi",
         "a >",
+        "pushd a; pushd b; popd +1",
+        "pushd -n a",
+        'a=(x y); unset "a[0]"; rm "${a[@]}"',
+        'a=([1]=x); rm "${a[@]}"',
+        'read -a a; a=z; rm "${a[@]}"',
+        "declare -a a='(x y)'",
+        "e=; rm \"${e:-'x'}\"",
+        'e=; v=x; rm "${e:-"$v"a}"',
+        'a=({1..1000} {1..25}); a=z; rm "${a[@]}"',
+        'a "$b$@"',
+        'ls *.a *.b | { read f; sh -c "rm $f"; }',
+        'while read f; do g=$f; done < <(ls *.a *.b); rm "$g"',
     ],
 )
 def test_what_cannot_be_known_is_not_understood(text):
@@ -78,6 +90,19 @@ def test_what_cannot_be_known_is_not_understood(text):
 @pytest.mark.parametrize("text", ["", "# note", "a=1", "a &", "a;\n\nb", "((n++))", "x=$(<f)", "case a in esac"])
 def test_odd_but_valid_text_is_understood(text):
     assert script(text).understood
+
+
+@pytest.mark.parametrize(
+    ("text", "args"),
+    [
+        ("""f() { z "$@"; }; f '' a ''""", ("", "a", "")),
+        ("""a=('' b); z "${a[@]}" ${a[@]}""", ("", "b", "b")),
+        ('a=(); z "${a[@]}" "${a[*]}"', ("",)),
+        ('e=; z ${e:-"x y"} ${e:-x y} "${e:-"x y"}" ${e:-""}', ("x y", "x", "y", "x y", "")),
+    ],
+)
+def test_quotes_keep_a_field_whole_even_if_it_is_empty(text, args):
+    assert script(text).commands[-1].args == args
 
 
 def test_commands_survive_a_syntax_error():

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Set
 
 from oncue.matching.shell import marks
-from oncue.matching.shell.scope import Scope
+from oncue.matching.shell.scope import Scope, items_of
 from oncue.matching.shell.syntax import Variable, Word
 
 # These expand some arguments a second time, so that quotes do not keep a substitution from running.
 _EVALUATING = frozenset(["let", "[[", "[", "test", "read", "unset", "printf", "declare", "typeset", "local", "compgen"])
 _EVALUATED = re.compile(r"\w\[|^\w+\+?=\(|^(?:PS4|BASH_ENV)=")
+_QUOTED_ARRAY = re.compile(r"\w+\+?=\(")
 # References to other variables, and changes of case.
 _ATTRIBUTES = frozenset(["-n", "-l", "-u", "-c"])
 
@@ -29,7 +30,7 @@ def is_opaque(program: str, args: list[str], flags: Set[str]) -> bool:
         return True  # `a[1 + 1]=x` is one word to bash, and the program follows it.
     if program not in _EVALUATING or (program == "printf" and "-v" not in flags):
         return False
-    if program in ("declare", "typeset", "local") and flags & _ATTRIBUTES:
+    if program in ("declare", "typeset", "local") and (flags & _ATTRIBUTES or any(map(_QUOTED_ARRAY.match, args))):
         return True
     return any(hides_code(arg, anywhere=program == "compgen") for arg in args)
 
@@ -54,7 +55,8 @@ class Names:
                 return
             if isinstance(part, Variable):
                 self._naming.add(part.name)
-                if not part.inner and part.name not in "@*" and marks.GAP in (scope.value(part.name) or ""):
+                is_bare = not part.inner and not part.operator and part.name not in "@*"
+                if is_bare and len(items_of(scope.value(part.name) or "")) > 1:
                     self._unsteady.add(part.name)  # Of an array, this is only the first item.
 
     def note_new_shell(self, text: str) -> None:

@@ -63,7 +63,9 @@ class Findings:
         self, invocation: Invocation, program: str, call: Call, scope: Scope, sources: tuple[int, ...], quoted: bool
     ) -> int:
         argv, places, simple, outermost, origin = invocation
-        args = tuple(map(marks.as_text, argv[1:]))
+        # Most commands hold no mark, and one test of the whole is quicker than a call for each word.
+        as_text = str if "".join(argv).isascii() else marks.as_text
+        args = tuple(map(as_text, argv[1:]))
         words = call.words
         if call.wrapped:
             rest = argv[call.wrapped.at + 2 :]
@@ -72,11 +74,11 @@ class Findings:
         span = places[0].start, places[-1].end
         start, end = _extent(simple) if outermost else span
         command = Command(
-            simple.source[start:end],
+            marks.as_text(simple.source[start:end]),
             program,
             args,
-            tuple(map(marks.as_text, words)),
-            frozenset(map(marks.as_text, call.flags)),
+            tuple(map(as_text, words)),
+            frozenset(map(as_text, call.flags)),
             " ".join([program or marks.as_text(argv[0]), *shown]),
             marks.as_text(scope.cwd),
             span if origin and not quoted else None,

@@ -76,8 +76,10 @@ def _with_redirects(group: Group, closer: Simple | None) -> Group:
 
 
 def _group(kind: str, children: tuple[Node, ...], alternatives: list[Node]) -> Group:
-    if kind in ("list", "if_statement", "case_statement", "while_statement"):
+    if kind in ("list", "if_statement", "case_statement"):
         return Group("choice", (Group("sequence", children), *alternatives))
+    if kind == "while_statement":
+        return Group("while", (Group("sequence", children),))
     if kind in ("for_statement", "function_definition") and isinstance(header := children[0], Group):
         return Group("loop" if kind == "for_statement" else "function", children[1:], header.head)
     if kind == "pipeline":

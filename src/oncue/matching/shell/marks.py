@@ -1,8 +1,8 @@
 """Expanded shell words, as strings that remember what quoting would otherwise erase.
 
 Unicode's noncharacters, which are set aside for such internal use, stand for live glob and brace characters, the home
-folder, the gap between two fields, and the ends of a part that cannot be known. So a word can be sliced, joined and
-normalised like any string, and turned into text or a glob at the end.
+folder, the gap between two fields, a field that is empty, the start of an array, and the ends of a part that cannot be
+known. So a word can be sliced, joined and normalised like any string, and turned into text or a glob at the end.
 """
 
 import re
@@ -10,6 +10,7 @@ import re
 STAR, QUESTION, BRACKET = "\ufdd0\ufdd1\ufdd2"
 LEFT_BRACE, COMMA, RIGHT_BRACE = "\ufdd3\ufdd4\ufdd5"
 HOME, GAP, OPEN, CLOSE = "\ufdd6\ufdd7\ufdd8\ufdd9"
+EMPTY, ARRAY = "\ufddf\ufde0"
 UNKNOWN = OPEN + CLOSE
 
 _SEPARATORS = " \t\n/="
@@ -18,10 +19,11 @@ _HIDE = str.maketrans(_SEPARATORS, _HIDDEN_SEPARATORS)
 _SHOW = str.maketrans(
     STAR + QUESTION + BRACKET + LEFT_BRACE + COMMA + RIGHT_BRACE + HOME + GAP + _HIDDEN_SEPARATORS,
     "*?[{,}~ " + _SEPARATORS,
-    UNKNOWN,
+    UNKNOWN + EMPTY + ARRAY,
 )
 _ANY_MARK = re.compile("[\ufdd0-\ufdef]")
 _UNKNOWN_PARTS = re.compile(f"(?:{OPEN}[^{OPEN}{CLOSE}]*{CLOSE})+")
+_ALL_BUT_GLOBS = re.compile(rf"(?:\$.?|[^{STAR}{QUESTION}{BRACKET}])++")  # `$?` is not a glob.
 _GLOB_CHARACTER = re.compile(r"[*?[]")
 
 
@@ -32,11 +34,6 @@ def without_marks(text: str) -> str:
 
 def unknown(written: str) -> str:
     return OPEN + written.translate(_HIDE) + CLOSE
-
-
-def each_of(choices: list[str]) -> str:
-    """As live braces, so that what stands around it in a word is joined to every choice."""
-    return choices[0] if len(choices) == 1 else LEFT_BRACE + COMMA.join(choices) + RIGHT_BRACE
 
 
 def replace_unknown(word: str, replacement: str) -> str:
@@ -63,6 +60,13 @@ def is_literal(word: str) -> bool:
 
 def as_text(word: str) -> str:
     return word if word.isascii() else word.translate(_SHOW)
+
+
+def as_code(word: str) -> str:
+    """Text for a shell to read. A glob stands for names that are already found, so quotes there must not undo it."""
+    if has_glob(word) and ("'" in word or '"' in word):
+        return _ALL_BUT_GLOBS.sub(lambda found: as_text(found[0]), word)
+    return as_text(word)
 
 
 def as_glob(word: str) -> str:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from oncue.matching.shell import marks
 from oncue.matching.shell.arguments import Call, program_name, read_call
-from oncue.matching.shell.builtins import DECLARATIONS, apply_builtin
+from oncue.matching.shell.builtins import DECLARATIONS, apply_builtin, globbed_lines
 from oncue.matching.shell.doubts import hides_code
 from oncue.matching.shell.expand import ASSIGNMENT, Expander
 from oncue.matching.shell.files import uses
@@ -15,7 +15,7 @@ from oncue.matching.shell.outline import read
 from oncue.matching.shell.output import printed
 from oncue.matching.shell.programs import Programs
 from oncue.matching.shell.redirects import redirected
-from oncue.matching.shell.scope import ARGUMENTS, Scope, Stream, joined
+from oncue.matching.shell.scope import ARGUMENTS, Scope, Stream, Value, items_of, joined, variable_name
 from oncue.matching.shell.script import Script
 from oncue.matching.shell.syntax import Group, Node, Simple, Substitution, Word
 
@@ -33,6 +33,12 @@ def analyse(text: str, cwd: str, home: str, programs: Programs) -> Script:
 
 def _captured(output: str) -> str:
     return output.replace("\0", "").rstrip("\n")
+
+
+def _starts_with_read(node: Node) -> bool:
+    while isinstance(node, Group) and node.children:
+        node = node.children[0]
+    return isinstance(node, Simple) and any(word.parts == ("read",) for word in node.words)
 
 
 class _Context(NamedTuple):
@@ -55,7 +61,7 @@ class _Follower:
     def __init__(self, findings: Findings, programs: Programs) -> None:
         self._findings = findings
         self._programs = programs
-        self._calling: dict[str, dict[str, str]] = {}  # Each function that is running, and the variables that it hides.
+        self._calling: dict[str, dict[str, Value | None]] = {}  # Each running function, and what it hides.
         self._has_break = False
         self._origin: Origin | None = None  # Of the text that is being followed.
 
@@ -88,6 +94,8 @@ class _Follower:
                 return stream
             case "choice":
                 return self._choice(group, context)
+            case "while":
+                return self._while(group, context)
             case "loop" if group.head:
                 return self._loop(group.head.words, group.children[0], context)
             case "function" if group.head:
@@ -107,23 +115,35 @@ class _Follower:
 
     def _choice(self, group: Group, context: _Context) -> Stream:
         scope, outputs = context.scope, []
-        start = end = scope.cwd
+        start = end = scope.cwd, scope.pushed
         for child in group.children:
-            scope.cwd = start
+            scope.cwd, scope.pushed = start
             outputs.append(self._node(child, _Context(scope, context.stdin, context.depth, context.quoted, True)))
-            end = scope.cwd if end == start else end
-        scope.cwd = end
+            end = (scope.cwd, scope.pushed) if end[0] == start[0] and end[1] is start[1] else end
+        scope.cwd, scope.pushed = end
         output = joined(outputs)
         return output._replace(text=output.text + marks.UNKNOWN) if output.text and len(outputs) > 1 else output
+
+    def _while(self, group: Group, context: _Context) -> Stream:
+        """`while read` over a list of files takes a turn for each glob in it."""
+        lines = globbed_lines(context.stdin.text) if _starts_with_read(group) else []
+        if len(lines) < 2 or not self._findings.afford(len(context.stdin.text)):
+            return self._choice(group, context)
+        first, *others = (context.stdin._replace(text=f"{line}\n") for line in lines)
+        outputs = [self._choice(group, context._replace(stdin=first))]
+        later = context.subshell()
+        outputs += [self._node(group.children[0], later._replace(stdin=stdin)) for stdin in others]
+        context.scope.merge(later.scope)
+        return joined(outputs)
 
     def _loop(self, head: list[Word], body: Node, context: _Context) -> Stream:
         name, *rest = self._fields(head, context) or [""]
         items = rest[1:] or [marks.unknown(f"${name}")]
-        if context.conditional and name in context.scope.variables:
+        if context.conditional and context.scope.value(name) is not None:
             self._findings.names.doubt([name])
         outputs = []
         for item in items:
-            context.scope.variables[name] = item
+            context.scope.set(name, item)
             outputs.append(self._node(body, context))
         if self._has_break:
             self._findings.names.doubt([name])
@@ -155,10 +175,12 @@ class _Follower:
         assignments, argv, places = expander.command(simple)
         stdin, files = redirected(simple.redirects, expander, context.stdin)
         before = context.scope.child() if files else context.scope
-        if assignments and argv and argv[0] not in (*_IN_THIS_SHELL, "cd", "read"):
-            context = context.subshell()
+        hidden: dict[str, Value | None] = {}  # Assignments before a program last only while it runs.
         for word in assignments:
-            self._assign(expander.text(word.parts), context)
+            assignment = expander.text(word.parts)
+            if argv:
+                context.scope.shadow(variable_name(assignment), hidden)
+            self._assign(assignment, context)
         if not argv or simple.source.startswith("((", places[0].start):
             return self._findings.add_redirects(files, before, None, Stream((), marks.UNKNOWN if files else ""))
         if expander.fed:
@@ -170,22 +192,28 @@ class _Follower:
         index = len(self._findings.commands)
         origin = self._origin if self._origin and self._origin.text is simple.source else None
         output = self._run(Invocation(argv, places, simple, True, origin), context.deeper(stdin))
+        if hidden:
+            context.scope.variables.update(hidden)
         return self._findings.add_redirects(files, before, index, output) if files else output
 
     def _assign(self, assignment: str, context: _Context) -> None:
-        name, old, value = context.scope.assign(assignment)
-        if old != value and (old is not None or context.conditional or name == "IFS"):
+        name, scope = variable_name(assignment), context.scope
+        before = scope.variables.get(name)
+        scope.assign(assignment)
+        old, value = (marks.GAP.join(items_of(held or "")) for held in (before, scope.variables.get(name)))
+        if (before is None or old != value) and (before is not None or context.conditional or name == "IFS"):
             self._findings.names.doubt([name])
         self._findings.understood &= not hides_code(assignment)
         if context.conditional and old and old != value and marks.OPEN not in old + value:
             self._findings.understood = False  # Either value may hold from here on.
-        self._findings.afford(len(value))
+        self._findings.afford(max(len(old), len(value)))
 
     def _declare(self, program: str, call: Call, context: _Context) -> None:
         if self._calling and program not in ("export", "readonly") and "-g" not in call.flags:
             hidden = next(reversed(self._calling.values()))
-            names = (word.partition("=")[0] for word in call.words)
-            hidden |= context.scope.values(name for name in names if name not in hidden)
+            for name in {variable_name(word) for word in call.words} - hidden.keys():
+                hidden[name] = context.scope.variables.get(name)
+                context.scope.variables[name] = None
         for word in filter(ASSIGNMENT.match, call.words):
             self._assign(word, context)
 
@@ -201,7 +229,7 @@ class _Follower:
         index = findings.add_command(invocation, program, call, scope, stdin.sources, context.quoted)
         for use in uses(call, args):
             findings.add_touch(use, scope, index, stdin.text if program in ("tee", "sponge", "dd") else "")
-        apply_builtin(program, call, scope, stdin.text)
+        findings.understood &= apply_builtin(program, call, scope, stdin.text)
         self._has_break |= program == "break"
         if program == "unset":
             findings.names.doubt(call.words)
@@ -237,12 +265,14 @@ class _Follower:
         if inner.text is context.stdin.text:
             context = context._replace(stdin=Stream())  # The shell has used its input up.
         self._findings.understood &= marks.OPEN not in inner.text
-        text = marks.as_text(marks.replace_unknown(inner.text, "${_}").replace(marks.HOME, context.scope.home))
+        text = marks.as_code(marks.replace_unknown(inner.text, "${_}").replace(marks.HOME, context.scope.home))
         text = text.replace("\0", "")
         if inner.text == marks.UNKNOWN or not self._findings.afford(len(text)):
             return Stream((), marks.UNKNOWN)
         if call.shape.name not in _IN_THIS_SHELL:
             self._findings.names.note_new_shell(text)
+            if call.shape.name != "trap":
+                context.scope.start_shell(text)
         for place in outer.places[1:]:
             self._findings.names.note_program(place, context.scope)
         joins_words = any(value.role == "line" for value in call.values)

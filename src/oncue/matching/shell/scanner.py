@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from oncue.matching.shell import marks
 from oncue.matching.shell.escapes import decode_quoted
-from oncue.matching.shell.syntax import MAX_DEPTH, Array, Node, Part, Redirect, Substitution, Variable, Word
+from oncue.matching.shell.syntax import MAX_DEPTH, Array, Node, Part, Redirect, Substitution, Unquoted, Variable, Word
 
 MAX_TOKENS = 1_000_000
 
@@ -25,9 +25,10 @@ _IN_QUOTES = re.compile(
     rf"""{_EXPANSIONS} | (?P<escape>\\[$`"\\]) | (?P<text>[^"$`\\]++|[$\\]) | (?P<stray>`)""", _FLAGS
 )
 _IN_HEREDOC = re.compile(rf"{_EXPANSIONS} | (?P<escape>\\[$`\\]) | (?P<text>[^$`\\]++|[$\\]) | (?P<stray>`)", _FLAGS)
-_IN_BRACES = re.compile(rf"""{_EXPANSIONS} | {_QUOTES} | (?P<text>[^}}'"$`\\]++|[$'\\]) | (?P<stray>`)""", _FLAGS)
+_IN_BRACES = re.compile(rf"""{_EXPANSIONS} | {_QUOTES} | (?P<loose>[^}}'"$`\\]++|[$'\\]) | (?P<stray>`)""", _FLAGS)
 _CODE_IN_BRACES = re.compile(r"[$<>]\(|`|@P$")
 _PARAMETER_NAME = re.compile(r"\w+|[@*]|")
+_OPERATOR = re.compile(r"\[[@*]\]|:?[-=?]")
 _BETWEEN_ITEMS = re.compile(r"(?:\s|\\\r?\n|#.*)*+")
 _TILDE = re.compile(r"^(\w+=)?~(?=/|$)")
 
@@ -104,7 +105,9 @@ class Scanner:
                 case "bare":
                     parts.append(_unquoted(found[0], first=not parts))
                 case "double":
-                    parts += ["", *self._enclosed(_IN_QUOTES, '"')]
+                    parts += self._double_quoted()
+                case "loose":
+                    parts.append(found[0] if quoted else Unquoted(found[0] if parts else _with_home(found[0])))
                 case "continuation":
                     self.sound &= not self.text.endswith("$", 0, found.start())  # It may split `$(`.
                 case _:
@@ -131,14 +134,19 @@ class Scanner:
             case "backticks":
                 return Substitution(self._backticks(written[1:-1], quoted), written, quoted)
             case "array":
-                return self._array(appends=self.text.endswith("+", 0, found.start()))
+                return self._array()
             case "stray":
                 self.sound = False
         return _literal(found.lastgroup, written)
 
-    def _enclosed(self, pattern: re.Pattern[str], closer: str) -> list[Part]:
-        parts = self._parts(pattern, quoted=True)
-        self._expect(closer)
+    def _double_quoted(self) -> list[Part]:
+        """An empty part keeps the field where nothing else is left of it. `"$@"` may give no field at all."""
+        parts = self._parts(_IN_QUOTES, quoted=True)
+        self._expect('"')
+        if not any(part.is_list for part in parts if isinstance(part, Variable)):
+            return ["", *parts]
+        # Whether an empty list takes the empty expansions beside it along depends on their kind.
+        self.sound &= len(parts) == 1 or any(isinstance(part, str) for part in parts)
         return parts
 
     def _expect(self, closer: str) -> None:
@@ -156,19 +164,22 @@ class Scanner:
     def _parameter(self, start: int, quoted: bool) -> Variable:
         name = self._skip(_PARAMETER_NAME)
         self.sound &= not self.text.startswith("\\\n", self.position)  # The name may go on.
-        inner = self._enclosed(_IN_BRACES, "}")
+        operator = self._skip(_OPERATOR)
+        inner = self._parts(_IN_BRACES, quoted)
+        self._expect("}")
         # Whether quotes in here protect a substitution depends on the operator and on the quotes outside.
-        self.sound &= not _CODE_IN_BRACES.search("".join([part for part in inner if isinstance(part, str)]))
-        return Variable(name, self.text[start : self.position], quoted, tuple(inner))
+        texts = [part.text if isinstance(part, Unquoted) else part for part in inner]
+        self.sound &= not _CODE_IN_BRACES.search("".join([text for text in texts if isinstance(text, str)]))
+        return Variable(name, self.text[start : self.position], quoted, tuple(inner), operator)
 
-    def _array(self, appends: bool) -> Array:
+    def _array(self) -> Array:
         items = []
         self._skip(_BETWEEN_ITEMS)
         while (item := self.word()).end > item.start:
             items.append(item)
             self._skip(_BETWEEN_ITEMS)
         self._expect(")")
-        return Array(tuple(items), appends)
+        return Array(tuple(items))
 
     def _backticks(self, text: str, quoted: bool) -> Node:
         text = re.sub(r'\\([$`"\\])' if quoted else r"\\([$`\\])", r"\1", text)
@@ -184,9 +195,12 @@ class Scanner:
         return parts
 
 
+def _with_home(text: str) -> str:
+    return _TILDE.sub(rf"\1{marks.HOME}", text) if "~" in text else text
+
+
 def _unquoted(text: str, first: bool) -> str:
-    if first and "~" in text:
-        text = _TILDE.sub(rf"\1{marks.HOME}", text)
+    text = _with_home(text) if first else text
     text = text.replace("{", marks.LEFT_BRACE).replace(",", marks.COMMA).replace("}", marks.RIGHT_BRACE)
     return marks.with_live_globs(text)
 

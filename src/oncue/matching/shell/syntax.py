@@ -11,7 +11,19 @@ class Variable(NamedTuple):
     name: str  # "" for an expression whose value is not worked out, such as arithmetic.
     written: str
     quoted: bool
-    inner: tuple[Part, ...] = ()  # What follows the name inside `${...}`, which may run commands.
+    inner: tuple[Part, ...] = ()  # The rest of `${...}`, which may run commands.
+    operator: str = ""  # `[@]`, `[*]`, or one that tests for a value, such as `:-`.
+
+    @property
+    def is_list(self) -> bool:
+        """Whether it gives a field for each item, even in quotes."""
+        return self.name == "@" or self.operator == "[@]"
+
+
+class Unquoted(NamedTuple):
+    """Text inside `${...}` that is split into fields wherever a variable's value would be."""
+
+    text: str
 
 
 class Substitution(NamedTuple):
@@ -22,7 +34,6 @@ class Substitution(NamedTuple):
 
 class Array(NamedTuple):
     items: tuple[Word, ...]
-    appends: bool  # It follows `+=`.
 
 
 class Word(NamedTuple):
@@ -48,13 +59,13 @@ class Simple(NamedTuple):
 
 
 class Group(NamedTuple):
-    """A compound command. Any or none of a choice's children may run; a header only expands its words."""
+    """A compound command. Any or none of the children of a choice or a while may run; a header only expands words."""
 
-    kind: Literal["sequence", "subshell", "pipeline", "choice", "loop", "function", "header"]
+    kind: Literal["sequence", "subshell", "pipeline", "choice", "loop", "while", "function", "header"]
     children: tuple[Node, ...]
     head: Simple | None = None
     redirects: tuple[Redirect, ...] = ()
 
 
-Part = str | Variable | Substitution | Array
+Part = str | Unquoted | Variable | Substitution | Array
 Node = Simple | Group
