@@ -7,7 +7,7 @@ import pytest
 
 from fuzz.__main__ import NAMES
 from oncue.hosts.installing import json_edits
-from oncue.matching.shell.parse import analyse
+from oncue.matching.shell.follow import analyse
 from oncue.matching.shell.programs import load_programs
 from oncue.matching.shell.runs import RunsSet
 

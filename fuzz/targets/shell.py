@@ -3,8 +3,8 @@
 import posixpath
 
 from fuzz.samples import code_spans
+from oncue.matching.shell.follow import analyse
 from oncue.matching.shell.marks import without_marks
-from oncue.matching.shell.parse import analyse
 from oncue.matching.shell.programs import load_programs
 from oncue.matching.shell.runs import RunsSet
 

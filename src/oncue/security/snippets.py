@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from oncue.engine.events import Call, File
-from oncue.matching.shell.parse import analyse
+from oncue.matching.shell.follow import analyse
 from oncue.matching.shell.programs import load_programs
 from oncue.security.budget import Budget
 from oncue.security.catalogue import Hazard

@@ -38,7 +38,7 @@ def describe(event: Event, ruleset: RuleSet) -> Call:
 @lru_cache(maxsize=8)
 def _analysed(command: str, cwd: str, home: str, programs: Programs) -> Script:
     """Each command comes twice, with its call and with its result."""
-    from oncue.matching.shell.parse import analyse
+    from oncue.matching.shell.follow import analyse
 
     return analyse(command, cwd, home, programs)
 

@@ -127,7 +127,10 @@ def requests_to_the_engine(pi, box, reply):
     python.chmod(0o755)
     box.write(box.agent_dir / "extensions/oncue/engine.json", json.dumps({"python": str(python)}))
     pi.print("go", steps=[EDIT, reply])
-    sent = [json.loads(line) for line in log.read_text().splitlines()]
+    sent = []
+    with log.open("rb") as pipe:
+        for request in map(json.loads, pipe):
+            sent.append(request | {field: pipe.read(size).decode() for field, size in request["attached"].items()})
     return [request for request in sent if request.get("request") in ("stream", "reply", "stop")]
 
 

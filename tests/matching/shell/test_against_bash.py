@@ -10,7 +10,7 @@ from itertools import count
 
 import pytest
 
-from oncue.matching.shell.parse import analyse
+from oncue.matching.shell.follow import analyse
 from oncue.matching.shell.programs import load_programs
 
 CASES = int(os.environ.get("ONCUE_BASH_CASES", "200"))

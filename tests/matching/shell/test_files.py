@@ -1,6 +1,6 @@
 import pytest
 
-from oncue.matching.shell.parse import analyse
+from oncue.matching.shell.follow import analyse
 from oncue.matching.shell.programs import load_programs
 
 PROGRAMS = load_programs()

@@ -3,7 +3,7 @@ from importlib.resources import files
 
 import pytest
 
-from oncue.matching.shell.parse import analyse
+from oncue.matching.shell.follow import analyse
 from oncue.matching.shell.programs import load_programs
 from oncue.problems import Refusal
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from oncue.matching.shell.parse import analyse
+from oncue.matching.shell.follow import analyse
 from oncue.matching.shell.programs import load_programs
 from oncue.matching.shell.runs import RunsSet, runs_error
 
@@ -266,6 +266,21 @@ def test_an_unusable_value_names_its_cause(text, cause):
 )
 def test_everyday_spellings(wanted, text, expected):
     assert verdict(wanted, text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("IFS=,; a=push,origin; git $a", "maybe"),
+        ('IFS=u; a=(p sh); git "${a[*]}" # push', "maybe"),
+        ("IFS=$other; a=push; git $a", "maybe"),
+        ("IFS=,; a=push; git $a", "yes"),
+        ("IFS=,; unset IFS; a='push origin'; git $a", "yes"),
+        ("IFS=, read b; a='status push'; git $a", "no"),
+    ],
+)
+def test_a_value_that_ifs_cuts_in_other_places_is_unknown(text, expected):
+    assert verdict("git push", text) == expected
 
 
 def test_a_claude_code_permission_is_refused_with_the_fix():

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from oncue.authoring.convert.outline import Passage
 from oncue.authoring.convert.vocabulary import vocabulary
-from oncue.matching.shell.parse import analyse
+from oncue.matching.shell.follow import analyse
 from oncue.matching.shell.programs import load_programs
 from oncue.matching.shell.runs import RunsSet, runs_error
 from oncue.matching.shell.script import Command

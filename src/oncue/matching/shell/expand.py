@@ -78,9 +78,17 @@ class Expander:
         return f"={'' if split else marks.ARRAY}{_as_fields(items)}"
 
     def _inserted(self, value: str, part: Variable | Substitution, split: bool) -> str:
-        if not self._afford(len(value)):
+        splits = split and not part.quoted
+        if not self._afford(len(value)) or (splits and self._splits_otherwise(value)):
             return marks.unknown(part.written)
-        return _split(value) if split and not part.quoted else value
+        return _split(value) if splits else value
+
+    def _splits_otherwise(self, value: str) -> bool:
+        """Whether the text has set `IFS` so that the value is not cut at its blanks."""
+        if self._scope.value("IFS") in (None, ()):
+            return False
+        separators = self._scope.first("IFS")
+        return marks.OPEN in separators or any(char in value for char in {*separators} ^ {*" \t\n"})
 
     def _variable(self, variable: Variable, split: bool) -> str:
         name, operator = variable.name, variable.operator
@@ -96,6 +104,8 @@ class Expander:
         if operator.endswith(("-", "=")) and (not items or (items == ("",) and operator[0] == ":")):
             return self._default(variable, default, split)
         keeps_items = split and variable.quoted and variable.is_list
+        if len(items) > 1 and not keeps_items and self._scope.value("IFS") not in (None, ()):
+            return marks.unknown(variable.written)  # `IFS` joins them too.
         return self._inserted(_as_fields(items) if keeps_items else " ".join(items), variable, split)
 
     def _default(self, variable: Variable, default: str, split: bool) -> str:

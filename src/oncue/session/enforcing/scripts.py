@@ -96,7 +96,7 @@ def _named(check: Check, ruleset: RuleSet) -> Iterator[str]:
     """Any word may be a script, from any folder that the command enters or names, as with `make -C`."""
     from glob import iglob
 
-    from oncue.matching.shell.parse import analyse
+    from oncue.matching.shell.follow import analyse
 
     text, root = as_script(check.action.command), check.rule.root
     script = analyse(text, root, ruleset.home, ruleset.programs)
