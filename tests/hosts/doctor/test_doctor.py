@@ -31,3 +31,24 @@ def test_approval_in_codex_is_left_to_the_user_and_outlasts_a_reinstall(bare_hos
     bare_host.approve_hooks()
     box.oncue("install", "codex", check=True)
     box.oncue("doctor", "codex", check=True)
+
+
+@on("opencode")
+def test_a_plugin_that_another_version_wrote_is_noticed(host, box):
+    bridge = next(box.home.rglob("engine.json")).with_name("index.ts")
+    box.write(box.home / ".config/opencode/plugins/oncue.js", f'export {{ oncue }} from "{bridge}";\n')
+    assert "oncue install opencode" in failure(box, "opencode")
+
+
+@on("gemini")
+def test_an_extension_that_gemini_has_turned_off_is_noticed(host, box):
+    box.run("gemini", "extensions", "disable", "oncue", "--scope", "workspace", check=True)
+    assert "gemini extensions enable oncue" in failure(box, "gemini")
+
+
+@on("gemini")
+def test_an_extension_that_gemini_will_not_load_is_noticed(host, box):
+    settings = json.loads((box.home / ".gemini/settings.json").read_text())
+    settings["security"]["allowedExtensions"] = ["^https://example.invalid/"]
+    host.write_json(".gemini/settings.json", settings)
+    assert "allowedExtensions" in failure(box, "gemini")

@@ -8,6 +8,7 @@ from pathlib import Path
 from oncue.hosts.doctor import steps
 from oncue.hosts.doctor.findings import Finding
 from oncue.hosts.doctor.programs import output
+from oncue.hosts.opencode.install import is_current
 from oncue.store.places import Places
 
 OLDEST = (1, 19)
@@ -16,6 +17,7 @@ OLDEST = (1, 19)
 def examine(places: Places, cwd: str) -> Iterator[Finding]:
     fix = steps.reinstall("opencode")
     yield from steps.bridge_works("opencode", places.opencode_bridge)
+    yield Finding.of(is_current(places), f"{places.opencode_plugin} is this oncue's plugin", fix)
     yield from steps.host_runs("opencode", "opencode-ai", OLDEST)
     settings, said = _probe(places)
     # The settings may hold keys, so they are never shown.

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from contextlib import suppress
 
 from oncue.hosts.installing import bridge_files, skill
 from oncue.hosts.installing.removal import remove_with_empty_folders
@@ -19,12 +20,16 @@ def is_installed(places: Places) -> bool:
     return os.path.isfile(places.opencode_plugin) or os.path.isdir(places.opencode_bridge)
 
 
+def is_current(places: Places) -> bool:
+    """The engine keeps the bridge up to date, but only `install` writes the plugin."""
+    with suppress(OSError):
+        return read_bytes(places.opencode_plugin) == _plugin(places)
+    return False
+
+
 def install(places: Places, person: Person, yes: bool) -> None:
     bridge_files.install("opencode", places.opencode_bridge)
-    # In full, because `plugins` may be a link into the user's dotfiles.
-    entry = json.dumps(os.path.join(places.opencode_bridge, "index.ts"))
-    plugin = read_bytes(os.path.join(os.path.dirname(__file__), "plugin.js"))
-    write_atomically(places.opencode_plugin, plugin.replace(b'"@BRIDGE@"', entry.encode()), 0o644)
+    write_atomically(places.opencode_plugin, _plugin(places), 0o644)
     skill.install(places.opencode_dir)
     person.show(f"OpenCode: installed in {places.opencode_plugin}. Restart it.")
 
@@ -34,3 +39,9 @@ def uninstall(places: Places, person: Person) -> None:
     shutil.rmtree(places.opencode_bridge, ignore_errors=True)
     skill.uninstall(places.opencode_dir)
     person.show("OpenCode: removed. Restart it. Your rules, approvals and settings are kept.")
+
+
+def _plugin(places: Places) -> bytes:
+    # In full, because `plugins` may be a link into the user's dotfiles.
+    entry = json.dumps(os.path.join(places.opencode_bridge, "index.ts"))
+    return read_bytes(os.path.join(os.path.dirname(__file__), "plugin.js")).replace(b'"@BRIDGE@"', entry.encode())
