@@ -138,3 +138,12 @@ def test_the_client_stays_until_the_last_profile_is_removed(box):
     for env, left in zip(profiles, (1, 0), strict=True):
         box.oncue("uninstall", "claude", env=env, check=True)
         assert len(list(box.home.rglob("launcher.sh"))) == left
+
+
+def test_geminis_extension_goes_with_any_stray_file_and_other_extensions_stay(box):
+    other = box.write(box.home / ".gemini/extensions/other/gemini-extension.json", "{}")
+    box.oncue("install", "gemini", check=True)
+    stray = box.write(box.home / ".gemini/extensions/oncue/.DS_Store", "")
+    box.oncue("uninstall", check=True)
+    assert (stray.parent.exists(), other.exists()) == (False, True)
+    assert "not installed" in box.oncue("uninstall", check=True).stdout

@@ -6,6 +6,7 @@ oncue exactly when the folder is not trusted.
 """
 
 import os
+import shutil
 from contextlib import suppress
 
 from oncue.hosts.installing.registration import hook_entries
@@ -32,6 +33,8 @@ def is_current(places: Places) -> bool:
 def uninstall(places: Places) -> None:
     for path in _files(places):
         remove_with_empty_folders(path, places.gemini_dir)
+    # A stray file would keep the folder, and oncue would still count as installed.
+    shutil.rmtree(places.gemini_extension, ignore_errors=True)
 
 
 def _files(places: Places) -> dict[str, JsonObject]:
