@@ -28,6 +28,13 @@ def test_a_rule_is_excluded_by_name_and_a_guard_with_a_warning(box):
     assert box.explain(shell("git push"))[0]["verdict"] == "block"
 
 
+def test_a_rule_further_down_is_excluded_by_name(box):
+    box.write("api/.agents/context/wall.md", "---\nruns: git push\naction: block\n---\n")
+    for verb, verdict in (("exclude", "allow"), ("include", "block")):
+        box.oncue("context", verb, "wall", check=True)
+        assert box.explain(shell("git push"), cwd="api")[0]["verdict"] == verdict
+
+
 def test_a_name_that_two_rules_have_excludes_neither(box):
     for save in (box.rule, box.user_rule):
         save("wall", "runs: git push\naction: block")

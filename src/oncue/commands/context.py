@@ -13,6 +13,7 @@ from oncue.problems import Refusal
 from oncue.session.ports import FreshConversation
 from oncue.store.exclusions import read_exclusions
 from oncue.store.files import read_json
+from oncue.workspace.survey import reach_everything
 
 _paths_argument = click.argument("paths", nargs=-1, required=True, type=click.Path())
 
@@ -88,7 +89,7 @@ def model(here: Invocation, name: str | None, as_json: bool) -> None:
 def _file(here: Invocation, typed: str) -> str:
     """A file's path or, failing that, a rule's name."""
     path = here.absolute(typed)
-    rules = [] if os.path.isfile(path) else named(here.workspace.current().entries, typed)
+    rules = [] if os.path.isfile(path) else named(reach_everything(here.workspace).current().entries, typed)
     if len(rules) > 1:
         raise Refusal(f"{typed} means {len(rules)} files. Give the path of one.")
     return rules[0].path if rules else path
