@@ -32,6 +32,7 @@ class Link:
         self._answers: dict[int, SimpleQueue[Any]] = {}
         self._turn = threading.Lock()
         self._writing = threading.Lock()
+        self._screen = threading.RLock()
         self._closed = threading.Event()
         self._reader: threading.Thread | None = None
 
@@ -62,12 +63,25 @@ class Link:
             while not done.wait(_HEARTBEAT_SECONDS):
                 self.send({"id": request, "alive": True})
 
-        threading.Thread(target=beat, daemon=True).start()
+        heart = threading.Thread(target=beat, daemon=True)
+        heart.start()
         try:
             with self._waiting():
                 yield
         finally:
             done.set()
+            heart.join()  # A late beat would set a deadline for the answer to a question that follows.
+
+    @contextmanager
+    def screen(self, request: int) -> Iterator[None]:
+        """Gives the screen to one request at a time."""
+        if not self._screen.acquire(blocking=False):
+            with self.working(request):
+                self._screen.acquire()
+        try:
+            yield
+        finally:
+            self._screen.release()
 
     @contextmanager
     def _waiting(self) -> Iterator[None]:

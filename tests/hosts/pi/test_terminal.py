@@ -1,6 +1,7 @@
 """Rules written for No More Agents Dot MD, and oncue's commands, at Pi's own screen."""
 
 from tests.support.model import bash
+from tests.support.pi import codemode
 from tests.support.request import assert_each_extends_the_last
 
 LONG_FORM = {
@@ -103,3 +104,27 @@ def test_a_long_question_leaves_its_choices_and_its_findings_on_a_small_screen(p
         tui.keys("Escape")
         tui.wait_for("Done.")
     assert not (box.project / "file-0").exists()
+
+
+def test_long_questions_that_come_together_each_stand_below_their_own_text(pi, box):
+    pi.enable_codemode()
+    box.user_rule("ask", "runs: touch\naction: confirm", "Think twice.")
+    box.user_rule("aside", "runs: ls\naction: {type: notify, message: Listing.}")
+    commands = ["\n".join(f"touch {name}-{number}" for number in range(20)) for name in ("first", "second")]
+    script = f"await Promise.allSettled({[*commands, 'ls']}.map((command) => tools.bash({{command}})))"
+    with pi.tui(steps=[codemode(script), "Done."], width=80, height=24) as tui:
+        tui.submit("go")
+        assert "touch first-19" in tui.wait_for("→ Yes")
+        tui.keys("Escape")
+        tui.wait_for("touch second-19")
+        tui.wait_for("→ Yes")
+        tui.keys("Enter")
+        tui.wait_for("Done.")
+    assert [file.name for file in box.project.glob("*-19")] == ["second-19"]
+
+
+def test_a_question_in_wide_letters_keeps_its_choices_on_the_screen(pi, box):
+    box.user_rule("ask", "runs: echo\naction: confirm")
+    with pi.tui(steps=[bash("echo " + "長" * 450)], width=80, height=24) as tui:
+        tui.submit("go")
+        assert "escape/ctrl+c cancel" in tui.wait_for("PageUp")

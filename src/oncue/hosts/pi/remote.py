@@ -1,7 +1,7 @@
 """Pi as seen from the server, for the length of one request."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from oncue.hosts.link import Link
@@ -44,12 +44,14 @@ class Remote:
             self.tell("notify", line, level)
 
     def confirm(self, title: str, text: str) -> bool:
-        return self.ask("confirm", printable(title), self._fitted(text)) is True
+        with self._screen():
+            return self.ask("confirm", printable(title), self._fitted(text)) is True
 
     def choose(self, title: str, options: Sequence[str]) -> str | None:
         question, gap, text = title.partition("\n\n")
         shown = {printable(option): option for option in options}
-        return shown.get(self.ask("select", printable(question) + gap + self._fitted(text), list(shown)))
+        with self._screen():
+            return shown.get(self.ask("select", printable(question) + gap + self._fitted(text), list(shown)))
 
     def edit(self, title: str, text: str) -> str | None:
         self.flush()
@@ -68,15 +70,22 @@ class Remote:
     def flush(self) -> None:
         """Pi replaces one info line with the next, so a request's lines go out together."""
         if self._asides:
-            self.tell("notify", "\n".join(self._asides), "info")
+            with self._screen():
+                self.tell("notify", "\n".join(self._asides), "info")
             self._asides = []
+
+    def _screen(self) -> AbstractContextManager[None]:
+        """Calls can run side by side, and the text above a dialog must stay that dialog's until it is answered."""
+        return self._link.screen(self._id) if self.mode == "tui" else nullcontext()
 
     def _fitted(self, text: str) -> str:
         """Pi cuts off the end of a tall dialog, choices and all. Its transcript scrolls, so a long text goes there."""
+        from rich.cells import cell_len, set_cell_size
+
         text = printable(text)
         lines = text.split("\n")
-        if self.mode == "tui" and sum(len(line) // _DIALOG_COLUMNS + 1 for line in lines) > _DIALOG_ROWS:
+        if self.mode == "tui" and sum(cell_len(line) // _DIALOG_COLUMNS + 1 for line in lines) > _DIALOG_ROWS:
             self.show(text)
-            text = f"{lines[0][: _DIALOG_COLUMNS - 2]} …\n{_ABOVE}"
+            text = f"{set_cell_size(lines[0], _DIALOG_COLUMNS - 2).rstrip()} …\n{_ABOVE}"
         self.flush()
         return text
