@@ -193,3 +193,16 @@ def test_a_guard_without_its_dashes_is_an_error_and_does_not_fail_open(box, text
     (problem,) = json.loads(box.oncue("check", "--json").stdout)["problems"]
     assert (problem["file"].endswith("wall.md"), "`---`" in problem["message"]) == (True, True)
     assert Judge(box).fired(shell("git push")) == ["oncue:broken-guard"]
+
+
+@pytest.mark.parametrize(
+    ("text", "fired"),
+    [
+        ("runs: git push\naction: inject\n\nNever block the main thread.\nConfirm it.", []),
+        ("runs: git push\n\naction:\n\n  - blokc", ["oncue:broken-guard"]),
+        ("tags:\n- git\nruns: git push\naction: block", ["oncue:broken-guard"]),
+    ],
+)
+def test_without_dashes_only_the_keys_tell_whether_a_rule_is_a_guard(box, text, fired):
+    box.write(".pi/context/rule.md", text)
+    assert Judge(box).fired(shell("ls")) == fired

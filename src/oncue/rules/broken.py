@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 
 from oncue.rules.frontmatter import split, with_plain_newlines
 from oncue.rules.keys import ACTION_KEYS, ACTIONS, METADATA, TOP_KEYS, folded
@@ -16,7 +17,7 @@ _LINE = r"""[\s{-]*+["']?(\w*+)["']?\s*+([:=]?)(.*)"""
 _FIELD = rf"""(?i)\b(?:{"|".join(name for name in ACTION_KEYS if name != "type")})\s*:\s*(?:"[^"]*"|'[^']*'|[^,}}]*)"""
 # A few lines that open no code block, then keys down to a line of dashes.
 _MISPLACED = r"(?P<above>\s*+(?:(?!```|~~~).*\n){0,8}?)(?P<keys>\w+:.*\n(?:.+\n)*?)[-–—]{2,}[ \t]*$"
-_UNFENCED = r"(?P<above>\s*+)(?P<keys>(?:\w+:.*\n?(?:[ \t]++\S.*\n?)*+)++)"
+_UNFENCED = r"(?P<above>\s*+)(?P<keys>(?:\w+:.*\n?(?:(?:[ \t]++|- )\S.*\n?)*+)++)"
 _KEY = r"(?m)^(\w+):"
 _MAX_GUESSES = 200
 
@@ -49,7 +50,7 @@ def reads_as_guard(text: str) -> bool:
     head = sections.head if sections else with_plain_newlines(text)
     words: set[str] = set()
     key = ""
-    for line in head.split("\n"):
+    for above, line in pairwise(["", *head.split("\n")]):
         parts = re.match(_LINE, without_comment(line))
         assert parts  # every part of the pattern is optional
         name, value = folded(parts[1]), parts[3]
@@ -58,6 +59,8 @@ def reads_as_guard(text: str) -> bool:
         if parts[2] or name == "action":
             key = name
         else:
+            if not sections and not above.strip() and not line[:1].isspace():
+                key = ""  # With no dashes to end the keys, a new paragraph is the body.
             value = f"{name} {value}"
         if key in GUARD_ACTIONS or _may_name_action(key, value):
             words.update(re.findall(r"[a-z]+", re.sub(_FIELD, "", f"{key} {value}").lower()))
