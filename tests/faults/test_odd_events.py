@@ -5,7 +5,7 @@ import pytest
 
 from oncue.rules.model import ACTIONS_BY_EVENT
 from tests.faults.capped import PUSH, batch, verdicts
-from tests.support.judging import shell, write
+from tests.support.judging import Judge, shell, write
 
 NESTINGS = [("$(", ")"), ('echo "$(', ')"'), ("( ", " )"), ("{ ", "; }"), ("if true; then ", "; fi"), ("sudo ", "")]
 NESTINGS += [("eval ", ""), ("cat <(", ")"), ("echo ${a:-$(", ")}")]
@@ -86,3 +86,9 @@ def test_escapes_that_spell_what_no_path_can_hold(box, rules):
 def test_a_runaway_pattern_on_thousands_of_commands_runs_out_of_time_and_fires(box):
     box.rule("runaway", r"command: {regex: '^echo (a|aa)+\1(?!x)$'}" + "\naction: block")
     assert verdicts(box, shell("; ".join(f"echo {'a' * 80}b{number}" for number in range(3_000)))) == ["block"]
+
+
+def test_advice_still_knows_the_tool_when_an_events_time_is_used_up(box, monkeypatch):
+    monkeypatch.setattr("oncue.engine.sightings._SECONDS", 0)
+    box.rule("advice", "tool: bash\ncommand: deploy", "Tell the team.")
+    assert Judge(box).fired(shell("deploy")) == ["advice"]

@@ -206,6 +206,8 @@ def test_a_hookify_file_guard_fires_on_what_cannot_be_followed():
     assert (fires(rule, "bash", command="$X .env"), fires(rule, "bash", command="$X a.txt")) == (True, False)
     # Neither folder can be listed, and only the first holds the project.
     assert (fires(rule, "bash", command="rm -r /p"), fires(rule, "bash", command="rm -r /p/a")) == (True, False)
+    rule = hookify("file", ("file_path", "starts_with", "/p/vendor/"))
+    assert (fires(rule, "bash", command="rm -r vendor"), fires(rule, "bash", command="rm -r vendors")) == (True, False)
 
 
 LINES = ["globs", "paths", "applyTo", "inclusion", "pattern", "event", "conditions", "  - field", "action", "name"]

@@ -20,6 +20,8 @@ _WORDS_PER_GUESS = 12
 _MOST_GUESSES = 20_000
 # A text has a time limit of its own, but one event may hold thousands of commands and files.
 _SECONDS = 3
+# For a key with one subject, such as the tool's name, even after another rule's pattern has used the rest up.
+_LEAST_SECONDS = 0.1
 
 
 class Hit(NamedTuple):
@@ -68,6 +70,7 @@ class Sightings:
             case "branch" if self.call.branches:
                 yield from self._branches()
             case _:
+                self._seconds_left = max(self._seconds_left, _LEAST_SECONDS)
                 for text in _subjects(key, self.event):
                     yield from self._in_text(key, text, _SURE)
 
@@ -148,8 +151,12 @@ class Sightings:
             return
         for number, file in enumerate(self.call.files):
             yield from self._in_text("paths", file.path, Hit(True, file.command, number))
-            if file.tree and file.path in self.call.unlisted and is_within(self.event.cwd, file.path):
-                yield from ((target, Hit(False, file.command, number)) for target in targets)
+            if file.tree and file.path in self.call.unlisted:
+                doubt = Hit(False, file.command, number)
+                if is_within(self.event.cwd, file.path):
+                    yield from ((target, doubt) for target in targets)
+                else:
+                    yield from self._in_text("paths", f"{file.path}/", doubt)
         words = set() if self.call.understood else set(_SHELL_WORD.findall(self.event.command))
         if len(words) > _MOST_GUESSES:
             yield from ((target, _DOUBTFUL) for target in targets)
