@@ -275,6 +275,7 @@ def test_everyday_spellings(wanted, text, expected):
         ('IFS=u; a=(p sh); git "${a[*]}" # push', "maybe"),
         ("IFS=$other; a=push; git $a", "maybe"),
         ("IFS=,; a=push; git $a", "yes"),
+        ("old=$IFS; IFS=,; IFS=$old; a='push origin'; git $a", "yes"),
         ("IFS=,; unset IFS; a='push origin'; git $a", "yes"),
         ("IFS=, read b; a='status push'; git $a", "no"),
     ],

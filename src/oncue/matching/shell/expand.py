@@ -19,6 +19,8 @@ _SUBSCRIPTED = re.compile(rf"[\[{marks.BRACKET}].*\]\+?=")
 # In a default, bash splits a list by rules of its own and, within quotes, keeps some quoting and drops the rest.
 _ODD_IN_DEFAULT = re.compile(r"\$@|.\$\{@|\[@\]")
 _ODD_IN_QUOTED_DEFAULT = re.compile(rf"{_ODD_IN_DEFAULT.pattern}|['\\]|\$\w++\"+\w")
+# Never set, unset, or put back from a copy such as `old=$IFS`.
+_USUAL_SEPARATORS = (None, (), marks.unknown("$IFS"), marks.unknown("${IFS}"))
 _BLANKS = re.compile(r"[ \t\n]+")
 
 
@@ -85,7 +87,7 @@ class Expander:
 
     def _splits_otherwise(self, value: str) -> bool:
         """Whether the text has set `IFS` so that the value is not cut at its blanks."""
-        if self._scope.value("IFS") in (None, ()):
+        if self._scope.value("IFS") in _USUAL_SEPARATORS:
             return False
         separators = self._scope.first("IFS")
         return marks.OPEN in separators or any(char in value for char in {*separators} ^ {*" \t\n"})
@@ -104,7 +106,7 @@ class Expander:
         if operator.endswith(("-", "=")) and (not items or (items == ("",) and operator[0] == ":")):
             return self._default(variable, default, split)
         keeps_items = split and variable.quoted and variable.is_list
-        if len(items) > 1 and not keeps_items and self._scope.value("IFS") not in (None, ()):
+        if len(items) > 1 and not keeps_items and self._scope.value("IFS") not in _USUAL_SEPARATORS:
             return marks.unknown(variable.written)  # `IFS` joins them too.
         return self._inserted(_as_fields(items) if keeps_items else " ".join(items), variable, split)
 
