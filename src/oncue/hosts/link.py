@@ -4,7 +4,8 @@
     server -> {"id": 1, "call": NAME, "args": [...], "ask": 7}      bridge -> {"answer": 7, "value": ...}
 
 A call without `ask` wants no answer, and {"id": 1, "alive": true} renews the deadline. Escaping a long text costs
-more than judging it, so a line with {"attached": {FIELD: BYTES}} is followed by those fields as plain UTF-8.
+more than judging it, so a line with {"attached": {FIELD: LENGTH}} is followed by those fields in UTF-16,
+as the bridge holds them.
 
 Requests are handled one at a time, by the thread that read them. A handler that has to wait, for a person say, first
 hands the pipe to a new thread, so that other requests are served meanwhile.
@@ -37,7 +38,7 @@ class Link:
         self._reader: threading.Thread | None = None
 
     def serve(self, handle: Callable[[JsonObject, int], None]) -> None:
-        """Passes on each request with its size in bytes. Returns when the bridge closes the pipe."""
+        """Until the pipe closes, passes on each request with its size. An attached character counts as a byte."""
         self._handle = handle
         self._start_reader()
         self._closed.wait()
@@ -104,7 +105,8 @@ class Link:
             while self._reader is this and (line := self._incoming.readline()):
                 message = decode(line)
                 attached = message.pop("attached", {})
-                message |= {field: self._incoming.read(size).decode() for field, size in attached.items()}
+                for field, length in attached.items():
+                    message[field] = self._incoming.read(2 * length).decode("utf-16-le", "replace")
                 if "answer" in message:
                     self._answers.pop(message["answer"]).put(message.get("value"))
                 else:

@@ -29,6 +29,7 @@ _LONGEST_CLUE = 48
 _LARGEST_UNROLLED = 100_000
 # Capitals that are not simply the upper case of their lower case, or whose lower case depends on their neighbours.
 _ODD_CAPITALS = "\u0130\u03a3\u03f4\u1e9e\u2126\u212a\u212b"
+_BEYOND_FFFF = b"\xf0\xf1\xf2\xf3\xf4"  # how such a character starts in UTF-8
 
 
 class Found(NamedTuple):
@@ -47,12 +48,21 @@ class _Subject:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.units = to_units(text)
-        self.data = self.units.encode("utf-8", "surrogatepass")
+        self.data = text.encode("utf-8", "surrogatepass")
+        if not text.isascii() and any(lead in self.data for lead in _BEYOND_FFFF):
+            self.data = self.units.encode("utf-8", "surrogatepass")
+
+    @cached_property
+    def units(self) -> str:
+        return to_units(self.text)
 
     @cached_property
     def lowered(self) -> str:
         return self.text.lower()
+
+    def has_odd_capital(self) -> bool:
+        """One byte is far quicker to look for than a character, and these last bytes are rare."""
+        return any(capital.encode()[-1] in self.data and capital in self.text for capital in _ODD_CAPITALS)
 
 
 class PatternSet:
@@ -75,7 +85,7 @@ class PatternSet:
         deadline = time.monotonic() + budget
         subject = _Subject(text)
         seen, unknown = self._clues.find(subject.data, deadline - budget / 2)
-        if self._any_case and not text.isascii() and any(capital in text for capital in _ODD_CAPITALS):
+        if self._any_case and not text.isascii() and subject.has_odd_capital():
             seen_lowered, unknown_lowered = self._clues.find(_Subject(subject.lowered).data, deadline - budget / 4)
             seen = (seen - self._any_case) | (seen_lowered & self._any_case)
             unknown = unknown | unknown_lowered

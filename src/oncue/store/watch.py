@@ -60,7 +60,10 @@ class Watch:
         if self._kernel and self._kernel.read(timeout=0):
             return True
         polled = self._always_polled if self._kernel and not thorough else self._stamps
-        return any(_stamp(path) != stamp for path, stamp in polled.items())
+        # Most of these are missing, which `access` tells without the cost of an exception.
+        return any(
+            _stamp(path) != stamp for path, stamp in polled.items() if stamp is not None or os.access(path, os.F_OK)
+        )
 
     def close(self) -> None:
         if self._kernel:

@@ -130,7 +130,8 @@ def requests_to_the_engine(pi, box, reply):
     sent = []
     with log.open("rb") as pipe:
         for request in map(json.loads, pipe):
-            sent.append(request | {field: pipe.read(size).decode() for field, size in request["attached"].items()})
+            texts = {field: pipe.read(2 * length).decode("utf-16-le") for field, length in request["attached"].items()}
+            sent.append(request | texts)
     return [request for request in sent if request.get("request") in ("stream", "reply", "stop")]
 
 

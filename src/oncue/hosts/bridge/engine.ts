@@ -85,15 +85,15 @@ class Child {
 	private write(message: object): void {
 		const inline: Record<string, unknown> = {};
 		const attached: Record<string, number> = {};
-		const texts: Buffer[] = [];
+		const texts: string[] = [];
 		for (const [field, value] of Object.entries(message)) {
 			if (typeof value === "string" && value.length > LONGEST_INLINE) {
-				const bytes = Buffer.from(value);
-				attached[field] = bytes.length;
-				texts.push(bytes);
+				attached[field] = value.length;
+				texts.push(value);
 			} else inline[field] = value;
 		}
-		this.process.stdin.write(Buffer.concat([Buffer.from(`${JSON.stringify({ ...inline, attached })}\n`), ...texts]));
+		this.process.stdin.write(`${JSON.stringify({ ...inline, attached })}\n`);
+		for (const text of texts) this.process.stdin.write(text, "utf16le");
 	}
 
 	// Not readline, which also splits on U+2028.
