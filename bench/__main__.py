@@ -1,5 +1,6 @@
 """Runs every benchmark, or the named ones: `python -m bench [CORPUS] [NAME...]`. docs/performance.md has the method."""
 
+import multiprocessing
 import os
 import platform
 import sys
@@ -33,7 +34,16 @@ def main(arguments):
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     for name in names or NAMES:
         print(f"\n== {name} ==", flush=True)
-        import_module(f"bench.{name}").run(corpus)
+        # In a process of its own: a child's peak memory starts at that of its parent.
+        process = multiprocessing.get_context("fork").Process(target=_run, args=(name, corpus))
+        process.start()
+        process.join()
+        if process.exitcode:
+            sys.exit(f"The benchmark {name} failed.")
+
+
+def _run(name, corpus):
+    import_module(f"bench.{name}").run(corpus)
 
 
 main(sys.argv[1:])

@@ -12,6 +12,7 @@ from tests.support.sandbox import HOSTS
 
 TEXT_SIZE = 50_000
 TEXTS = 200
+SERVERS = 7  # oncue's time varies with whatever else uses the processor's cache
 
 
 def run(corpus):
@@ -59,15 +60,26 @@ def tool_results(corpus):
             ((kind, text),) = pattern.items()
             pi.box.user_rule(f"rule-{number}", f"result:\n  {kind}: '{text}'\naction: annotate", f"Note {number}.")
         call = {"request": "tool_result", "tool": "bash", "input": {"command": "make"}, "call": "1", "failed": False}
-        first, *rows = through_the_pipe(pi.box, [{**call, "result": text} for text in texts], patterns)["rows"]
-    assert all(row["ourHits"] == row["theirHits"] for row in [first, *rows]), "oncue and Node disagree."
-    ours, theirs = (median(row[side] for row in rows) for side in ("ours", "theirs"))
+        requests = [{**call, "result": text} for text in texts]
+        runs = [through_the_pipe(pi.box, requests, patterns)["rows"] for _ in range(SERVERS)]
+    rows = [row for run in runs for row in run[1:]]
+    assert all(row["ourHits"] == row["theirHits"] for run in runs for row in run), "oncue and Node disagree."
     hits = sum(row["ourHits"] for row in rows) / len(rows)
-    print(f"1,000 rules on {len(rows)} unseen 50 KB results ({hits:.1f} hits each, the same as Node's):")
-    print(f"  oncue {ours:.2f} ms, Node loop {theirs:.1f} ms: {theirs / ours:.1f}x")
-    early = median(row["theirs"] for row in rows[:20]) / median(row["ours"] for row in rows[:20])
-    print(f"  over the first 20, while RE2 still builds its automaton: {early:.1f}x")
-    print(f"  first result, compiling included: oncue {first['ours']:.0f} ms, Node loop {first['theirs']:.0f} ms")
+    print(f"1,000 rules on {len(texts) - 1} unseen 50 KB results ({hits:.1f} hits each, the same as Node's):")
+    print(f"  {compared(rows)}")
+    ratios = sorted(ratio(run[1:]) for run in runs)
+    print(f"  in each of {SERVERS} new servers: {', '.join(f'{one:.1f}x' for one in ratios)}")
+    print(f"  the first 20, while RE2 still builds its automaton: {compared([r for run in runs for r in run[1:21]])}")
+    print(f"  the very first, compiling included: {compared([run[0] for run in runs])}")
+
+
+def ratio(rows):
+    return median(row["theirs"] for row in rows) / median(row["ours"] for row in rows)
+
+
+def compared(rows):
+    ours, theirs = (median(row[side] for row in rows) for side in ("ours", "theirs"))
+    return f"oncue {ours:.2f} ms, Node loop {theirs:.1f} ms: {ratio(rows):.1f}x"
 
 
 def shell_decisions(corpus, count):
