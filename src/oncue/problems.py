@@ -1,4 +1,4 @@
-"""The two ways in which oncue says that something is wrong."""
+"""The two ways in which oncue says that something is wrong, and how they quote a user's text."""
 
 from typing import Literal, NamedTuple
 
@@ -17,3 +17,9 @@ class Problem(NamedTuple):
 
 class Refusal(Exception):
     """An expected failure. Its text is written for the user, and is shown without a traceback."""
+
+
+def shown(text: str) -> str:
+    """A user's text in backticks, short and free of control characters, for use in a message."""
+    short = text if len(text) <= 60 else text[:57] + "..."
+    return "`" + "".join(char if char.isprintable() else ascii(char)[1:-1] for char in short) + "`"

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from oncue.bots import homes
 from oncue.bots.homes import Bot
 from oncue.instructions.texts import read_text
-from oncue.problems import Problem, Refusal
+from oncue.problems import Problem, Refusal, shown
 from oncue.rules import frontmatter
 from oncue.rules.escapes import prose
-from oncue.rules.nodes import Mistake, Scalar, shown
+from oncue.rules.nodes import Mistake, Scalar
 from oncue.store.files import write_atomically
 from oncue.store.places import Places
 

@@ -3,8 +3,7 @@
 import os
 from typing import NamedTuple
 
-from oncue.problems import Refusal
-from oncue.rules.nodes import shown
+from oncue.problems import Refusal, shown
 from oncue.store.places import Places, resolve
 
 DEFINITION = "BOT.md"

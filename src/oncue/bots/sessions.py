@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import BinaryIO, NamedTuple
 
-from oncue.problems import Refusal
-from oncue.rules.nodes import shown
+from oncue.problems import Refusal, shown
 from oncue.store.files import JsonObject, read_bytes, write_atomically
 from oncue.store.pi_choices import session_folders
 from oncue.store.places import Places

@@ -8,9 +8,8 @@ from oncue.engine.events import Call, Event
 from oncue.engine.ruleset import RuleSet
 from oncue.engine.work import after_result, as_call
 from oncue.preview.foresight import unmet
-from oncue.problems import Problem
+from oncue.problems import Problem, shown
 from oncue.rules.model import EventName, Example, Rule
-from oncue.rules.nodes import shown
 from oncue.rules.spelling import listed
 from oncue.session.judge import Scene
 from oncue.ui.conditions import spelled

@@ -2,12 +2,13 @@
 
 from typing import Any, NamedTuple, cast
 
+from oncue.problems import shown
 from oncue.rules import values
 from oncue.rules.checks import LONGEST_SECONDS, command_error
 from oncue.rules.escapes import literal
 from oncue.rules.keys import ACTION_KEYS, ACTIONS, TOP_KEYS, Key, folded
 from oncue.rules.model import Action, ActionType
-from oncue.rules.nodes import Entry, Map, Mistake, Node, Scalar, shown
+from oncue.rules.nodes import Entry, Map, Mistake, Node, Scalar
 from oncue.rules.report import Report
 from oncue.rules.spelling import listed, nearest, nearest_key
 

@@ -3,11 +3,12 @@
 from typing import Any
 
 from oncue.matching.conditions import Finds, leaves
+from oncue.problems import shown
 from oncue.rules import values
 from oncue.rules.escapes import literal
 from oncue.rules.keys import EXAMPLE_KEYS, TOP_KEYS, Key
 from oncue.rules.model import Example, Rule
-from oncue.rules.nodes import Entry, Items, Map, Mistake, Node, is_null, shown
+from oncue.rules.nodes import Entry, Items, Map, Mistake, Node, is_null
 from oncue.rules.report import Report
 from oncue.rules.spelling import listed, nearest_key
 

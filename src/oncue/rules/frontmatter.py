@@ -3,7 +3,8 @@
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
-from oncue.rules.nodes import MAX_DEPTH, TOO_DEEP, Entry, Items, Map, Mistake, Node, Scalar, shown
+from oncue.problems import shown
+from oncue.rules.nodes import MAX_DEPTH, TOO_DEEP, Entry, Items, Map, Mistake, Node, Scalar
 from oncue.rules.outline import STRAY_INDENT, Outline
 
 if TYPE_CHECKING:

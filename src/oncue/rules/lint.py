@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from oncue.matching.conditions import Finds, leaves
-from oncue.problems import Problem
+from oncue.problems import Problem, shown
 from oncue.rules import frontmatter, values
 from oncue.rules.checks import PATHS
 from oncue.rules.keys import CONDITION_KEYS, Key, folded
 from oncue.rules.lint_patterns import advice
 from oncue.rules.model import Rule
-from oncue.rules.nodes import Entry, Items, Map, Node, shown
+from oncue.rules.nodes import Entry, Items, Map, Node
 from oncue.rules.patterns import KINDS, read_patterns
 from oncue.rules.report import Report
 

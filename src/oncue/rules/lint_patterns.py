@@ -3,8 +3,8 @@
 import re
 
 from oncue.matching.conditions import Pattern
+from oncue.problems import shown
 from oncue.rules.model import Rule
-from oncue.rules.nodes import shown
 
 _SHORT_WORD = 4
 _FILE = r"(?:[\w@*~-]*[./])+[\w*-]*"

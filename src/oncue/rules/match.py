@@ -5,9 +5,10 @@ from typing import Literal, cast
 
 from oncue.matching import conditions
 from oncue.matching.conditions import Access, Condition, Failed, Finds, Joined, Leaf, Within, leaves
+from oncue.problems import shown
 from oncue.rules import values
 from oncue.rules.keys import CONDITION_KEYS, TOP_KEYS, Key, folded
-from oncue.rules.nodes import Entry, Map, Mistake, Node, is_null, shown
+from oncue.rules.nodes import Entry, Map, Mistake, Node, is_null
 from oncue.rules.patterns import FORMS, read_patterns
 from oncue.rules.report import Report
 from oncue.rules.spelling import listed, nearest_key

@@ -48,9 +48,3 @@ class Mistake(Exception):
 
 def is_null(node: Node) -> bool:
     return isinstance(node, Scalar) and node.is_null
-
-
-def shown(text: str) -> str:
-    """A user's text in backticks, short and free of control characters, for use in a message."""
-    short = text if len(text) <= 60 else text[:57] + "..."
-    return "`" + "".join(char if char.isprintable() else ascii(char)[1:-1] for char in short) + "`"

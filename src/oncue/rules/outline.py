@@ -6,7 +6,8 @@ differ on scalars. So scalars are read here and set aside, and the YAML parser g
 
 import re
 
-from oncue.rules.nodes import MAX_DEPTH, TOO_DEEP, Mistake, Scalar, shown
+from oncue.problems import shown
+from oncue.rules.nodes import MAX_DEPTH, TOO_DEEP, Mistake, Scalar
 from oncue.rules.scalars import QUOTED, Flow, key_name, opens_collection, plain, quoted, without_comment
 
 STRAY_INDENT = "This line is indented differently from its neighbours. Line it up with the keys or items beside it."

@@ -7,10 +7,11 @@ from oncue.matching.conditions import Kind, Pattern
 from oncue.matching.globs import glob_error
 from oncue.matching.js_regex import regex_error
 from oncue.matching.shell.runs import runs_error
+from oncue.problems import shown
 from oncue.rules import values
 from oncue.rules.escapes import literal
 from oncue.rules.keys import Key, Shape
-from oncue.rules.nodes import Map, Mistake, Node, shown
+from oncue.rules.nodes import Map, Mistake, Node
 from oncue.rules.report import Report
 from oncue.rules.spelling import nearest
 

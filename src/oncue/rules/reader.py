@@ -3,6 +3,7 @@
 import os.path
 from typing import Any
 
+from oncue.problems import shown
 from oncue.rules import frontmatter, values
 from oncue.rules.actions import read_actions
 from oncue.rules.broken import check_misplaced_frontmatter, check_unfenced_frontmatter, is_telling, reads_as_guard
@@ -11,7 +12,7 @@ from oncue.rules.examples import read_examples
 from oncue.rules.keys import ACTIONS, METADATA, TOP_KEYS, Key, Place, folded
 from oncue.rules.match import MatchReader, in_sequence, unknown_condition
 from oncue.rules.model import GUARD_ACTIONS, PRIORITIES, Reading, Rule
-from oncue.rules.nodes import Entry, Map, Scalar, is_null, shown
+from oncue.rules.nodes import Entry, Map, Scalar, is_null
 from oncue.rules.patterns import FORMS
 from oncue.rules.report import Report
 from oncue.rules.spelling import nearest_key

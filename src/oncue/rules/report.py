@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import ParamSpec, TypeVar
 
-from oncue.problems import Problem
+from oncue.problems import Problem, shown
 from oncue.rules.keys import Key, folded
 from oncue.rules.model import Reading, Rule
-from oncue.rules.nodes import Entry, Map, Mistake, shown
+from oncue.rules.nodes import Entry, Map, Mistake
 
 P = ParamSpec("P")
 T = TypeVar("T")

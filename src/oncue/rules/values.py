@@ -4,10 +4,11 @@ import math
 import re
 from collections.abc import Callable, Mapping
 
+from oncue.problems import shown
 from oncue.rules.escapes import prose
 from oncue.rules.frontmatter import parse_fields
 from oncue.rules.keys import Key, Shape, folded
-from oncue.rules.nodes import Items, Map, Mistake, Node, Scalar, shown
+from oncue.rules.nodes import Items, Map, Mistake, Node, Scalar
 from oncue.rules.spelling import listed, nearest
 
 FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from oncue.engine import delivery, wording
 from oncue.engine.builtins import BROKEN_GUARD
@@ -13,7 +14,6 @@ from oncue.engine.ruleset import RuleSet
 from oncue.session import news, screening, visits
 from oncue.session.briefing import Briefing
 from oncue.session.enforcing import enforcer
-from oncue.session.enforcing.checks import Checker, Consent
 from oncue.session.enforcing.ledger import Ledger
 from oncue.session.enforcing.running import Runner
 from oncue.session.judge import Scene, judge, judge_shortcut, matches_in
@@ -21,6 +21,9 @@ from oncue.session.ports import Conversation, Person
 from oncue.session.recording import Recorder
 from oncue.store.pi_choices import is_distrusted
 from oncue.workspace.workspace import Snapshot, Workspace
+
+if TYPE_CHECKING:
+    from oncue.session.enforcing.checks import Consent
 
 
 class Session:
@@ -61,10 +64,12 @@ class Session:
         return decision
 
     def enforce(
-        self, event: Event, decision: Decision, person: Person, runner: Runner, consent: Consent | None = None
+        self, event: Event, decision: Decision, person: Person, runner: Runner, consent: "Consent | None" = None
     ) -> Decision:
         """Runs the checks, unless the call will not run anyway, and keeps the agent from being sent back for ever."""
         if decision.checks and not (event.tool and (decision.blocks or decision.held_by)):
+            from oncue.session.enforcing.checks import Checker
+
             decision = Checker(self.workspace, self._ledger, person, runner, consent).settle(event, decision)
         if runner.cancelled and event.name in LIMITS:
             return decision._replace(blocks=())
@@ -90,6 +95,14 @@ class Session:
         self._begin(decision, conversation, person)
         self.note(event, decision)
         return decision
+
+    def prepare_for_prompts(self) -> None:
+        """Builds the matchers that the first prompt would otherwise wait for."""
+        for ruleset in self.rulesets:
+            ruleset.on("before_agent_start").match(Event("before_agent_start", self.workspace.cwd, "-"), Call())
+
+    def note_start(self) -> None:
+        self._ledger.start()
 
     def announce(self, snapshot: Snapshot, person: Person) -> None:
         self._own.announce(snapshot, person)

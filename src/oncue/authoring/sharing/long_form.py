@@ -7,9 +7,8 @@ from collections.abc import Iterator, Mapping
 from oncue.authoring.saving import checked
 from oncue.authoring.sharing.narrowing import narrowed
 from oncue.matching.conditions import Condition, Finds, Joined, Within, leaves
-from oncue.problems import Refusal
+from oncue.problems import Refusal, shown
 from oncue.rules.model import PRIORITIES, Action, Rule
-from oncue.rules.nodes import shown
 from oncue.rules.values import FLAGS
 
 

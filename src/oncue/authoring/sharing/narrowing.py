@@ -10,10 +10,9 @@ from math import prod
 
 from oncue.authoring.sharing import regexes
 from oncue.matching.conditions import Condition, Failed, Finds, Joined, Leaf, Pattern, Within, leaves
-from oncue.problems import Refusal
+from oncue.problems import Refusal, shown
 from oncue.rules.match import joined, key_of
 from oncue.rules.model import Action, Rule
-from oncue.rules.nodes import shown
 
 _MOST_ALTERNATIVES = 32
 _LONGEST_REGEX = 200

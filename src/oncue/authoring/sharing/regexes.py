@@ -7,8 +7,7 @@ import re
 import shlex
 
 from oncue.matching.globs import expand_braces
-from oncue.problems import Refusal
-from oncue.rules.nodes import shown
+from oncue.problems import Refusal, shown
 
 _WORD_END = r"(?![^\s;&|)])"
 _SAME_COMMAND = r"[^;&|\n]*"

@@ -39,8 +39,16 @@ class Server:
             pi.notify(self._complaints.pop(), "warning")
         pi.flush()
         self._link.send({"id": request["id"], **reply})
+        self._meanwhile(request["request"])
+
+    def _meanwhile(self, answered: str) -> None:
+        """The work that Pi need not wait for."""
         self._recorder.flush()
         self._workspace.memo.save()
+        if self._sitting and answered == "resources":  # the last request of its start-up
+            self._sitting.session.prepare_for_prompts()
+        elif self._sitting and answered == "run":
+            self._sitting.session.note_start()
 
     def _answer(self, request: JsonObject, pi: Remote) -> JsonObject | None:
         if request["request"] == "ping":

@@ -6,11 +6,12 @@ Each reader takes the file's text, a rule that has only its name and place, and 
 import re
 from collections.abc import Sequence
 
+from oncue.problems import shown
 from oncue.rules.formats.fields import Fields, read_fields
 from oncue.rules.formats.modes import always, on_files, on_mention, on_request
 from oncue.rules.frontmatter import with_plain_newlines
 from oncue.rules.model import Rule
-from oncue.rules.nodes import Mistake, shown
+from oncue.rules.nodes import Mistake
 from oncue.rules.report import Report
 
 

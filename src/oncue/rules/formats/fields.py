@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from oncue.matching.globs import glob_error
+from oncue.problems import shown
 from oncue.rules import frontmatter, values
 from oncue.rules.broken import check_misplaced_frontmatter
 from oncue.rules.escapes import literal
 from oncue.rules.keys import METADATA, Key, folded
-from oncue.rules.nodes import Entry, Items, Map, Node, Scalar, is_null, shown
+from oncue.rules.nodes import Entry, Items, Map, Node, Scalar, is_null
 from oncue.rules.patterns import split_globs
 from oncue.rules.report import Report
 from oncue.rules.spelling import nearest

@@ -6,12 +6,13 @@ import warnings
 
 from oncue.matching.conditions import ALWAYS, Access, Condition, Finds, Joined, Key, Pattern
 from oncue.matching.js_regex import regex_error
+from oncue.problems import shown
 from oncue.rules import frontmatter
 from oncue.rules.formats.fields import Fields, read_fields
 from oncue.rules.keys import ACTIONS
 from oncue.rules.match import joined
 from oncue.rules.model import GUARD_ACTIONS, Action, Rule
-from oncue.rules.nodes import Items, Map, Mistake, Node, shown
+from oncue.rules.nodes import Items, Map, Mistake, Node
 from oncue.rules.report import Report
 from oncue.rules.scalars import QUOTED
 from oncue.rules.spelling import nearest
