@@ -123,7 +123,3 @@ def run(corpus: Path | None) -> None:
     usual, large = map(in_pi, SCALES)
     for action in usual:
         report(f"Pi, key to screen: {action}", [usual[action], large[action]], None if action == "open" else BUDGET_MS)
-
-
-if __name__ == "__main__":
-    run(None)
