@@ -19,6 +19,7 @@ from itertools import count
 from queue import SimpleQueue
 from typing import Any, BinaryIO
 
+from oncue.hosts.heartbeat import beating
 from oncue.store.files import JsonObject
 from oncue.wire import decode
 
@@ -58,20 +59,8 @@ class Link:
     @contextmanager
     def working(self, request: int) -> Iterator[None]:
         """Keeps the request's deadline at bay for as long as this process lives."""
-        done = threading.Event()
-
-        def beat() -> None:
-            while not done.wait(_HEARTBEAT_SECONDS):
-                self.send({"id": request, "alive": True})
-
-        heart = threading.Thread(target=beat, daemon=True)
-        heart.start()
-        try:
-            with self._waiting():
-                yield
-        finally:
-            done.set()
-            heart.join()  # A late beat would set a deadline for the answer to a question that follows.
+        with beating(lambda: self.send({"id": request, "alive": True}), _HEARTBEAT_SECONDS), self._waiting():
+            yield
 
     @contextmanager
     def screen(self, request: int) -> Iterator[None]:

@@ -2,10 +2,8 @@
 
 import os
 import socket
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 
+from oncue.hosts.heartbeat import beating
 from oncue.hosts.portable.attendance import Attendance
 from oncue.session.enforcing.running import Runner
 
@@ -14,7 +12,7 @@ _HEARTBEAT_SECONDS = 0.1
 
 def attendance(connection: socket.socket) -> Attendance:
     runner = Runner(lambda: _environment(connection))
-    return Attendance(runner, lambda: _beating(connection, runner))
+    return Attendance(runner, lambda: beating(lambda: _beat(connection, runner), _HEARTBEAT_SECONDS))
 
 
 def _environment(connection: socket.socket) -> dict[str, str]:
@@ -27,22 +25,9 @@ def _environment(connection: socket.socket) -> dict[str, str]:
     return dict(pair.split("=", 1) for pair in pairs if "=" in pair)
 
 
-@contextmanager
-def _beating(connection: socket.socket, runner: Runner) -> Iterator[None]:
+def _beat(connection: socket.socket, runner: Runner) -> None:
     """A host cancels a hook by killing it, and the next beat then fails."""
-    done = threading.Event()
-
-    def beat() -> None:
-        try:
-            while not done.wait(_HEARTBEAT_SECONDS):
-                connection.sendall(b" ")
-        except OSError:
-            runner.cancel()
-
-    thread = threading.Thread(target=beat, daemon=True)
-    thread.start()
     try:
-        yield
-    finally:
-        done.set()
-        thread.join()
+        connection.sendall(b" ")
+    except OSError:
+        runner.cancel()
