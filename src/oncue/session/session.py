@@ -102,6 +102,7 @@ class Session:
             ruleset.on("before_agent_start").match(Event("before_agent_start", self.workspace.cwd, "-"), Call())
 
     def note_start(self) -> None:
+        """Each host calls this with a prompt: a script that changes from then on may be the agent's work."""
         self._ledger.start()
 
     def announce(self, snapshot: Snapshot, person: Person) -> None:

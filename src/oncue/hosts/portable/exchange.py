@@ -60,6 +60,7 @@ class Exchange:
             return self._outcome(typed, refusal=printable(typed.answer))
         self._brief()
         decision = self._decide("before_agent_start", text=text if typed.prompt is None else typed.prompt)
+        self._session.note_start()
         beside = typed.prompt is not None and capabilities.gap(self._caller.host, "transform")
         context = self._take([f"{_TRANSFORMED}\n\n{typed.prompt}"] if beside else (), self._host.prompt_cap)
         return self._outcome(typed, decision, context=context, prompt=None if beside else typed.prompt)

@@ -17,8 +17,8 @@ from oncue.session.ports import Person
 
 def follow(ledger: Ledger, scene: Scene, decision: Decision, rulesets: Sequence[RuleSet], person: Person) -> None:
     event, call, _ = scene
-    # Whatever the rules are now, since a check may load later. Pi's server does it for a prompt, after its reply.
-    if event.name == "tool_call" or (event.name == "before_agent_start" and event.host != "pi"):
+    if event.name == "tool_call":
+        # Whatever the rules are now, since a check may load later.
         ledger.start()
     # A bot may yet come to a project that has such rules.
     if not event.bot and not any(ruleset.follows_work for ruleset in rulesets):
