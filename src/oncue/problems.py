@@ -22,4 +22,9 @@ class Refusal(Exception):
 def shown(text: str) -> str:
     """A user's text in backticks, short and free of control characters, for use in a message."""
     short = text if len(text) <= 60 else text[:57] + "..."
-    return "`" + "".join(char if char.isprintable() else ascii(char)[1:-1] for char in short) + "`"
+    return f"`{spelled_out(short)}`"
+
+
+def spelled_out(text: str) -> str:
+    """With an escape for each character that cannot be seen."""
+    return text if text.isprintable() else "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

@@ -8,7 +8,7 @@ from itertools import islice
 from oncue.instructions.items import ContextFile
 from oncue.matching.paths import is_within, upwards
 from oncue.store.files import read_bytes
-from oncue.store.git import ask_git
+from oncue.store.git import ask_git, visible_files
 from oncue.store.places import Places
 from oncue.store.repository import find_repository
 
@@ -59,13 +59,11 @@ def is_ignored(path: str, repository_root: str) -> bool:
 
 def nested_files(cwd: str, repository_root: str | None) -> list[str]:
     patterns = [f":(glob)*/**/{name}" for name in NAMES]
-    listing = repository_root and ask_git(
-        cwd, "ls-files", "-z", "--cached", "--others", "--exclude-standard", *patterns
-    )
+    listing = visible_files(cwd, *patterns) if repository_root else None
     if listing is None:
         folders = set(islice(_folders_below(cwd), _MOST_FOLDERS_WALKED))
     else:
-        names = [name for name in listing.split("\0") if name and VENDORED.isdisjoint(name.split("/"))]
+        names = [name for name in listing if VENDORED.isdisjoint(name.split("/"))]
         folders = {os.path.dirname(os.path.join(cwd, name)) for name in names}
     return sorted(filter(None, map(nested_file, folders)))
 

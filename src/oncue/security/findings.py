@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple, TypeAlias
 
+from oncue.problems import spelled_out
+
 Severity: TypeAlias = Literal["low", "medium", "high", "critical"]
 Level: TypeAlias = Literal["none", "low", "medium", "high", "critical"]
 
@@ -54,7 +56,5 @@ def summed(findings: Iterable[Finding]) -> Scan:
 def excerpt(text: str) -> str:
     """A short quotation on one line, with whatever cannot be seen spelled out."""
     line = " ".join(text[: 4 * _LONGEST_EXCERPT].split())
-    shown = line[:_LONGEST_EXCERPT]
-    if not shown.isprintable():
-        shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in shown)
+    shown = spelled_out(line[:_LONGEST_EXCERPT])
     return f"`{shown.strip('`')}{'...' if len(line) > _LONGEST_EXCERPT else ''}`"

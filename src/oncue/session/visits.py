@@ -7,7 +7,7 @@ from oncue.engine.events import Call
 from oncue.instructions.discovery import nested_file
 from oncue.matching.paths import is_within, upwards
 from oncue.store.places import RULE_FOLDERS, Places
-from oncue.store.repository import find_repository
+from oncue.store.repository import find_repository, top_of
 from oncue.workspace.workspace import Workspace
 
 
@@ -20,9 +20,7 @@ def projects_touched(call: Call, own: Workspace) -> list[str]:
 
 def projects_of(starts: Iterable[str], own: Workspace) -> list[str]:
     """A folder in which Pi was started is a project in any case: the user's own globs are relative to it."""
-    folders = [folder for folder in starts if not is_within(folder, own.cwd)]
-    repositories = [find_repository(folder) for folder in folders]
-    return [repository.root if repository else folder for folder, repository in zip(folders, repositories, strict=True)]
+    return [top_of(folder) for folder in starts if not is_within(folder, own.cwd)]
 
 
 def _top(folder: str, places: Places) -> str | None:

@@ -21,6 +21,12 @@ def ask_git(folder: str, *arguments: str, settings: Mapping[str, str] = {}, seco
     return os.fsdecode(done.stdout)
 
 
+def visible_files(folder: str, *pathspecs: str) -> list[str] | None:
+    """Those that git tracks or does not ignore, relative to the folder. None where git cannot say."""
+    listing = ask_git(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard", *pathspecs)
+    return None if listing is None else listing.split("\0")[:-1]
+
+
 def inert_git(folder: str, *arguments: str) -> tuple[list[str], dict[str, str]]:
     """A command and its environment. A repository may name a program as its file monitor, or a remote to fetch from."""
     return ["git", "-c", "core.fsmonitor=false", "-C", folder, *arguments], {**os.environ, "GIT_ALLOW_PROTOCOL": "none"}

@@ -40,6 +40,12 @@ def find_repository(folder: str) -> Repository | None:
     return None
 
 
+def top_of(folder: str) -> str:
+    """The root of its repository or, outside one, the folder itself."""
+    repository = find_repository(folder)
+    return repository.root if repository else folder
+
+
 def _line(folder: str, name: str) -> str:
     try:
         return os.fsdecode(read_bytes(os.path.join(folder, name), 4096)).strip()

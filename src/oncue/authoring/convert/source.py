@@ -8,7 +8,7 @@ from oncue.instructions.texts import LARGEST_FILE
 from oncue.matching.paths import is_within
 from oncue.problems import Refusal
 from oncue.store.files import read_bytes
-from oncue.store.git import ask_git
+from oncue.store.git import ask_git, visible_files
 from oncue.store.places import RULE_FOLDERS
 from oncue.workspace.workspace import Workspace
 
@@ -97,5 +97,4 @@ def workspace_at(root: str, workspace: Workspace) -> Workspace:
 
 def project_files(root: str) -> list[str]:
     """Relative to the root. Outside a repository there are none."""
-    listing = ask_git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard") or ""
-    return sorted(name for name in listing.split("\0") if name and not name.startswith((".agents/", ".pi/")))
+    return sorted(name for name in visible_files(root) or () if not name.startswith((".agents/", ".pi/")))

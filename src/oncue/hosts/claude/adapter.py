@@ -17,7 +17,7 @@ from oncue.matching.paths import is_within, upwards
 from oncue.problems import Refusal
 from oncue.store.files import JsonObject, read_json
 from oncue.store.places import Places, find_places
-from oncue.store.repository import find_repository
+from oncue.store.repository import top_of
 from oncue.workspace.workspace import Workspace
 
 _TOOLS = {
@@ -178,8 +178,7 @@ def _imports(importer: str, path: str, folder: str) -> bool:
     with suppress(Refusal):
         state = read_json(os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or places.home, ".claude.json"))
         projects = state.get("projects", {})
-        repository = find_repository(folder)
-        return bool(projects.get(repository.root if repository else folder, {}).get(_APPROVED))
+        return bool(projects.get(top_of(folder), {}).get(_APPROVED))
     return False
 
 

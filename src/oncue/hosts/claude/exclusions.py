@@ -13,7 +13,7 @@ from oncue.matching.paths import upwards
 from oncue.problems import Refusal
 from oncue.store.exclusions import read_exclusions
 from oncue.store.files import locked, read_json, write_json
-from oncue.store.git import ask_git
+from oncue.store.git import visible_files
 from oncue.store.places import Places
 from oncue.store.repository import find_repository
 
@@ -63,8 +63,8 @@ def _links(excluded: frozenset[str], places: Places) -> set[str]:
     folders.update(map(os.path.dirname, nested_files(root or here, root)))
     paths = {os.path.join(folder, name) for folder in folders for name in (*OWN_FILES, FALLBACK)}
     # An import or a rule of Claude Code's may have any name.
-    listing = root and ask_git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "*.md")
-    paths.update(filter(os.path.islink, (f"{root}/{name}" for name in (listing or "").split("\0") if name)))
+    if root:
+        paths.update(filter(os.path.islink, (f"{root}/{name}" for name in visible_files(root, "*.md") or ())))
     return set(filter(os.path.exists, {*paths, os.path.join(places.claude_dir, "CLAUDE.md")}))
 
 

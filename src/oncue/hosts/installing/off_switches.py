@@ -12,7 +12,7 @@ from oncue.instructions.discovery import project_folders
 from oncue.problems import Problem
 from oncue.store.files import read_bytes
 from oncue.store.places import Places
-from oncue.store.repository import find_repository
+from oncue.store.repository import top_of
 
 
 class Switch(NamedTuple):
@@ -29,13 +29,13 @@ def problems(places: Places, cwd: str) -> list[Problem]:
 def problems_in(host: str, places: Places, cwd: str) -> list[Problem]:
     """With the host started here, or at the top of the repository."""
     switches = {"claude": in_claude, "codex": _in_codex, "gemini": _in_gemini}[host]
-    found = dict.fromkeys(switch for folder in (_top(cwd), cwd) for switch in switches(places, folder))
+    found = dict.fromkeys(switch for folder in (top_of(cwd), cwd) for switch in switches(places, folder))
     message = "{} runs without your rules, guards included, because of `{}`. Take that setting out."
     return [Problem(path, 1, "warning", message.format(HOSTS[host].title, setting)) for path, setting in found]
 
 
 def in_claude(places: Places, folder: str) -> Iterator[Switch]:
-    local = [os.path.join(each, ".claude", "settings.local.json") for each in (folder, _top(folder))]
+    local = [os.path.join(each, ".claude", "settings.local.json") for each in (folder, top_of(folder))]
     paths = [places.hook_files["claude"], os.path.join(folder, ".claude", "settings.json"), *local]
     path, value = _last_word(paths, lambda path: hook_file.setting(path, "disableAllHooks"))
     if value is True:
@@ -43,7 +43,7 @@ def in_claude(places: Places, folder: str) -> Iterator[Switch]:
 
 
 def _in_codex(places: Places, folder: str) -> Iterator[Switch]:
-    in_project = [os.path.join(each, ".codex", "config.toml") for each in project_folders(folder, _top(folder))]
+    in_project = [os.path.join(each, ".codex", "config.toml") for each in project_folders(folder, top_of(folder))]
     paths = [places.codex_config_file, *reversed(in_project)]
     # The second is the first's older name.
     for name in ("hooks", "codex_hooks"):
@@ -74,8 +74,3 @@ def _codex_feature(name: str, path: str) -> object:
     with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
         return tomllib.loads(read_bytes(path).decode("utf-8-sig"))["features"][name]
     return None
-
-
-def _top(folder: str) -> str:
-    repository = find_repository(folder)
-    return repository.root if repository else folder
