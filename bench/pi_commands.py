@@ -42,7 +42,7 @@ def _offered(relay):
 def _attempt(line, relay):
     project = relay.project
     # The server writes its cache after a reply. One more answer shows that it has finished.
-    relay.send("resources")
+    relay.send("ping")
     if project.checkpoint.restore():
         # The server takes in what was put back before the clock starts. A file just written counts as still changing.
         time.sleep(0.05)
